@@ -1,0 +1,3 @@
+export function redact(text: string): string {
+  return text;
+}

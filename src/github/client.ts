@@ -1,0 +1,24 @@
+import { Octokit } from "@octokit/rest";
+
+/** What both Probot's client and the token client can do. */
+export type GitHub = Pick<Octokit, "rest" | "paginate" | "request">;
+
+// Later versions drop merge_commit_sha from pull requests.
+const API_VERSION = "2022-11-28";
+const TIMEOUT = 30_000;
+
+/** Sends each request once: the caller decides what a failure means. */
+export function tokenClient(token: string, baseUrl: string): GitHub {
+  const quiet = () => {};
+  const client = new Octokit({
+    auth: token,
+    baseUrl,
+    userAgent: "recovery-evidence",
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+  });
+  client.hook.before("request", (options) => {
+    options.headers["x-github-api-version"] = API_VERSION;
+    options.request = { signal: AbortSignal.timeout(TIMEOUT), ...options.request };
+  });
+  return client;
+}

@@ -1,0 +1,1 @@
+export type IncidentEvent = { type: string; at: number; actor: string | null };
