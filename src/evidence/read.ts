@@ -3,7 +3,13 @@ import type { Span } from "./span.ts";
 export type Projects = readonly string[] | "all";
 
 /** Why a span was not covered, and where a later read resumes. */
-export type Cause = { span: Span; cause: string; cursor?: string };
+export type Cause = {
+  span: Span;
+  cause: string;
+  cursor?: string;
+  /** The source's history begins after it, or has been pruned: no later read will cover it. */
+  beforeHistory?: true;
+};
 
 /** What one reader returned. Gaps are derived as asked minus covered, so a reader that forgets one fails safe. */
 export type Read<T> = {

@@ -2,6 +2,7 @@ import type { HelperOptions } from "handlebars";
 import type { Status } from "../evidence/status.ts";
 import { roughDuration, SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
+import { type Chart, mermaidChart } from "./chart.ts";
 import { escapeBlock, escapeCode, escapeText, type Place } from "./escape.ts";
 
 /** How many rows a list may show: those under `some` are cut first, those under `most` only when that is not enough. */
@@ -46,6 +47,7 @@ export const HELPERS: Record<string, Helper> = {
   mention: placed(({ place }, login: string) =>
     /^[\w-]+$/.test(login) ? new Markup(`@${login}`) : markup(login, place),
   ),
+  chart: placed(({ place }, chart: Chart) => new Markup(place === "comment" ? mermaidChart(chart) : "")),
   issue: (number: number) => new Markup(`#${Math.trunc(number)}`),
 
   some: placed(({ room }, list: unknown[]) => list.slice(0, room.some)),

@@ -5,7 +5,6 @@ import { renderTemplate } from "./template.ts";
 /** A template as plain text, with its tables aligned. */
 export function renderTerminal(template: string, value: object): string {
   return renderTemplate(template, value, "terminal")
-    .replace(/^```mermaid\n[\s\S]*?^```\n?/gm, "")
     .replace(/<details><summary>(.*?)<\/summary>/g, "$1:")
     .replace(/<\/details>|<\/?sub>|^```\w*\n?|\*\*|`/gm, "")
     .replaceAll("<br>", "; ")

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename } from "node:path";
+import type Sqlite from "better-sqlite3";
+import { SECOND } from "../../input/duration.ts";
+import { messageOf } from "../../input/error.ts";
+import { iso } from "../../input/time.ts";
+
+// Importing a CommonJS package makes Node load a parser to find its exports, which requiring it does not.
+const Connection: typeof Sqlite = createRequire(import.meta.url)("better-sqlite3");
+
+const BUSY_TIMEOUT = 2000;
+
+export type Parameters = Record<string, string | number | null>;
+
+/** One consistent, read-only view of a host's history. Its tables and columns differ by Detent's version. */
+export type Database = {
+  /** Rows as arrays, in the order of the selected columns. */
+  rows: <Row extends unknown[]>(sql: string, parameters?: Parameters) => Row[];
+  /** The first column of the first row; null without one. */
+  value: <T>(sql: string, parameters?: Parameters) => T | null;
+  has: (table: string, ...columns: string[]) => boolean;
+  /** Throws, naming what this Detent lacks. */
+  need: (table: string, ...columns: string[]) => void;
+  /** For a select list: the column, or NULL where this Detent lacks it. */
+  optional: (table: string, column: string, alias?: string) => string;
+};
+
+/** Runs `work` in one read transaction. Whatever it throws names the file and the remedy. */
+export function withDatabase<T>(path: string, work: (database: Database) => T): T {
+  const name = basename(path);
+  if (!existsSync(path)) throw new Error(`its database ${name} does not exist; check the host's db path`);
+  let connection: Sqlite.Database | undefined;
+  try {
+    connection = new Connection(path, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT });
+    connection.exec("begin");
+    return work(describe(connection, name));
+  } catch (error) {
+    throw error instanceof Connection.SqliteError ? new Error(`its database ${name} ${advice(error)}`) : error;
+  } finally {
+    connection?.close();
+  }
+}
+
+function advice(error: { code: string }): string {
+  if (/BUSY|LOCKED/.test(error.code)) return "is locked by another program; ask again when that ends";
+  if (/NOTADB|CORRUPT/.test(error.code)) return "is corrupt, or is not SQLite; check the path, or restore it";
+  if (/CANTOPEN|READONLY|PERM/.test(error.code))
+    return "cannot be opened; this user needs to read it, and its -wal and -shm files";
+  return `could not be read: ${messageOf(error)}`;
+}
+
+function describe(connection: Sqlite.Database, name: string): Database {
+  const statements = new Map<string, Sqlite.Statement>();
+  const prepared = (sql: string) => {
+    const statement = statements.get(sql) ?? connection.prepare(sql).raw();
+    statements.set(sql, statement);
+    return statement;
+  };
+  const tables = new Map<string, Set<string>>();
+  const columnsOf = (table: string) => {
+    const columns =
+      tables.get(table) ?? new Set(prepared("select name from pragma_table_info(?)").all(table).flat() as string[]);
+    tables.set(table, columns);
+    return columns;
+  };
+  return {
+    rows: <Row>(sql: string, parameters = {}) => prepared(sql).all(parameters) as Row[],
+    value: <T>(sql: string, parameters = {}) => (prepared(sql).get(parameters) as T[] | undefined)?.[0] ?? null,
+    has: (table, ...columns) => columnsOf(table).size > 0 && columns.every((column) => columnsOf(table).has(column)),
+    need(table, ...columns) {
+      const missing = columns.find((column) => !columnsOf(table).has(column));
+      const lack = columnsOf(table).size === 0 ? `table ${table}` : missing && `column ${table}.${missing}`;
+      if (lack) throw new Error(`its database ${name} has no ${lack}; it is from an older Detent, or not Detent's`);
+    },
+    optional: (table, column, alias) =>
+      columnsOf(table).has(column) ? (alias ? `${alias}.${column}` : column) : "null",
+  };
+}
+
+/** An instant as Detent stores it: whole seconds, so that text order is time order. Rounding up keeps a span half-open. */
+export function stamp(instant: number): string {
+  return iso(Math.ceil(instant / SECOND) * SECOND);
+}
+
+/** SQL for a stored time in milliseconds; NULL if it is absent or unreadable. */
+export function millis(column: string): string {
+  return `unixepoch(${column}) * 1000`;
+}
+
+/** SQL for a value in a JSON column; NULL, not an error, where the JSON is damaged. */
+export function inJson(column: string, path: string): string {
+  return `case when json_valid(${column}) then ${column} ->> '$.${path}' end`;
+}
+
+/** SQL for an item's name, which is the same on every host. */
+export function itemName(database: Database, table: string, alias?: string): string {
+  const names = ["identifier", "issue_id", "issue_url"].map(
+    (column) => `nullif(trim(${database.optional(table, column, alias)}), '')`,
+  );
+  return `coalesce(${names.join(", ")})`;
+}
