@@ -1,7 +1,89 @@
+import { nextDue } from "../incident/due.ts";
 import type { IncidentEvent } from "../incident/events.ts";
+import { fold } from "../incident/fold.ts";
+import type { Incident } from "../incident/incident.ts";
 import type { Store } from "./open.ts";
 
 /** An issue, by the repository's id so that a rename changes nothing. `repo` is its present `owner/name`. */
 export type IssueRef = { repoId: number; repo: string; number: number };
 
-export function appendEvents(_store: Store, _issue: IssueRef, _events: readonly IncidentEvent[]): void {}
+export type Recorded = { issue: IssueRef; incident: Incident };
+
+type Row = IssueRef & { id: number };
+
+export function appendEvents(store: Store, issue: IssueRef, events: readonly IncidentEvent[]): void {
+  if (events.length === 0) return;
+  const upsert = store.prepare<[number, string, number], number>(
+    `insert into incidents (repo_id, repo, number) values (?, ?, ?)
+     on conflict do update set repo = excluded.repo returning id`,
+  );
+  const append = store.prepare("insert into incident_events (incident, type, event) values (?, ?, ?)");
+  const link = store.prepare("insert or ignore into incident_links values (?, ?)");
+  store.transaction(() => {
+    const id = upsert.pluck().get(issue.repoId, issue.repo, issue.number) as number;
+    for (const event of events) {
+      append.run(id, event.type, JSON.stringify(event));
+      if (event.type === "linked") link.run(event.pr, id);
+    }
+    const incident = folded(store, id);
+    store.prepare("update incidents set due_at = ? where id = ?").run(incident && nextDue(incident), id);
+  })();
+}
+
+export function loadIncident(store: Store, { repoId, number }: IssueRef): Incident | null {
+  return recorded(store, "repo_id = ? and number = ?", repoId, number)[0]?.incident ?? null;
+}
+
+/** By `owner/name`, as the terminal knows it. If the name has been reused, the newest record. */
+export function findIncident(store: Store, repo: string, number: number): Recorded | null {
+  return recorded(store, "repo = ? and number = ? order by id desc", repo, number)[0] ?? null;
+}
+
+/** A repository's incidents, newest first. The server passes the id, since a name can pass to another repository. */
+export function listIncidents(store: Store, repo: number | string): Recorded[] {
+  return recorded(store, `${typeof repo === "number" ? "repo_id" : "repo"} = ? order by number desc`, repo);
+}
+
+export function incidentsLinkedTo(store: Store, pull: IssueRef): Recorded[] {
+  const linked = "id in (select incident from incident_links where pr = ?) and +repo_id = ? order by number";
+  return recorded(store, linked, pull.number, pull.repoId);
+}
+
+/** The issues on which the schedule has work, longest waiting first. */
+export function dueIssues(store: Store, now: number): IssueRef[] {
+  return rows(store, "due_at <= ? order by due_at", [now]).map(({ id: _id, ...issue }) => issue);
+}
+
+/** The whole record, with the evidence of every verdict. */
+export function loadEvents(store: Store, { repoId, number }: IssueRef): IncidentEvent[] {
+  return eventsWhere(store, "incident = (select id from incidents where repo_id = ? and number = ?)", [repoId, number]);
+}
+
+function rows(store: Store, where: string, values: unknown[]): Row[] {
+  return store
+    .prepare<unknown[], Row>(`select id, repo_id as repoId, repo, number from incidents where ${where}`)
+    .all(...values);
+}
+
+function recorded(store: Store, where: string, ...values: unknown[]): Recorded[] {
+  return rows(store, where, values).flatMap(({ id, ...issue }) => {
+    const incident = folded(store, id);
+    return incident ? [{ issue, incident }] : [];
+  });
+}
+
+/** Of the events that each check adds, only the last of a type counts, so a long watch does not slow the fold. */
+function folded(store: Store, id: number): Incident | null {
+  const needed = `incident = @id and (
+    type not in ('verdict', 'confirmed', 'watch_ran')
+    or id in (select max(id) from incident_events where incident = @id group by type))`;
+  return fold(eventsWhere(store, needed, [{ id }]));
+}
+
+function eventsWhere(store: Store, where: string, values: unknown[]): IncidentEvent[] {
+  return store
+    .prepare<unknown[], string>(`select event from incident_events where ${where} order by id`)
+    .pluck()
+    .all(...values)
+    .map((json) => JSON.parse(json));
+}

@@ -1,1 +1,27 @@
-export const INCIDENTS = "";
+/** `incident_events` is the record. `due_at` and `incident_links` are derived from it, to be searched by. */
+export const INCIDENTS = `
+  create table incidents (
+    id integer primary key,
+    repo_id integer not null,
+    repo text not null collate nocase,
+    number integer not null,
+    due_at integer,
+    unique (repo_id, number)
+  ) strict;
+  create index incidents_by_name on incidents (repo, number);
+  create index incidents_by_due on incidents (due_at) where due_at is not null;
+
+  create table incident_events (
+    id integer primary key,
+    incident integer not null references incidents,
+    type text not null,
+    event text not null
+  ) strict;
+  create index incident_events_by_type on incident_events (incident, type);
+
+  create table incident_links (
+    pr integer not null,
+    incident integer not null references incidents,
+    primary key (pr, incident)
+  ) strict, without rowid;
+`;
