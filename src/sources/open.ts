@@ -1,8 +1,26 @@
 import type { SourceConfig } from "../config/server.ts";
+import { withPinned } from "./kept/pinned.ts";
 import type { Selection, Source, Surroundings } from "./source.ts";
 
-/** Loads only the kind of source that is asked for. */
 export async function openSource(
+  name: string,
+  config: SourceConfig,
+  around: Surroundings,
+  selection: Selection,
+): Promise<Source> {
+  const source = await openKind(name, config, around, selection);
+  return withPinned(source, (host) => placeOf(config, host, around, selection), around);
+}
+
+/** What decides a host's rows. Pinned rows are used only while it stays the same. */
+function placeOf(config: SourceConfig, host: string, { repo }: Surroundings, { branch, job }: Selection): unknown {
+  if (config.type === "detent") return config.hosts[host]?.db;
+  const { repos: _repos, stages: _stages, code: _code, endpoints: _endpoints, deployments: _targets, ...own } = config;
+  return [own, branch, job, config.type === "github-actions" ? repo?.toLowerCase() : null];
+}
+
+/** Loads only the kind of source that is asked for. */
+async function openKind(
   name: string,
   config: SourceConfig,
   around: Surroundings,
