@@ -1,0 +1,110 @@
+import pLimit from "p-limit";
+import type * as z from "zod";
+import { SECOND } from "../input/duration.ts";
+import { iso } from "../input/time.ts";
+import type { GitHub } from "./client.ts";
+import { repoParams, statusOf } from "./repo.ts";
+
+/** Why GitHub gave no usable answer, in our own words: nothing that a server sent, and so no token, is repeated. */
+export class Unanswered extends Error {
+  readonly status: number | null;
+
+  constructor(cause: string, status: number | null = null) {
+    super(cause);
+    this.status = status;
+  }
+}
+
+/** Reads `path`, such as `/pulls/{number}`, under one repository. Fails only with `Unanswered`. */
+export type Ask = <T>(path: string, params: Record<string, unknown>, shape: z.ZodType<T>) => Promise<T>;
+
+export const PAGE = 100;
+// GitHub's secondary limits punish bursts.
+const AT_ONCE = 6;
+
+const PERMISSIONS: [RegExp, string][] = [
+  [/^\/actions\/runners/, "administration"],
+  [/^\/actions/, "actions"],
+  [/^\/deployments/, "deployments"],
+  [/^\/pulls|\/pulls$/, "pull_requests"],
+  [/^\/issues/, "issues"],
+  [/\/check-runs$/, "checks"],
+  [/\/status$/, "statuses"],
+  [/^$/, "metadata"],
+];
+
+/** Asks at most `budget` times, and not at all after GitHub has rejected the token or asked for a pause. */
+export function asker(github: GitHub, repo: string, budget: number, timeout = 30 * SECOND): Ask {
+  const limit = pLimit(AT_ONCE);
+  let left = budget;
+  let stopped: Unanswered | null = null;
+  return (path, params, shape) =>
+    limit(async () => {
+      if (stopped) throw stopped;
+      if (left-- <= 0) throw new Unanswered(`this command's ${budget} GitHub requests are spent; ask again to read on`);
+      const signal = AbortSignal.timeout(timeout);
+      const { data } = await github
+        .request(`GET /repos/{owner}/{repo}${path}`, {
+          ...repoParams(repo),
+          ...params,
+          request: { signal, retries: 0, ...(params.request as object) },
+        })
+        .catch((error: unknown) => {
+          if (signal.aborted) throw new Unanswered(`GitHub did not answer within ${timeout / SECOND} s`);
+          const pause = pauseOf(error);
+          const failure = pause ?? failureOf(error, repo, path);
+          if (pause || failure.status === 401) stopped = failure;
+          throw failure;
+        });
+      const parsed = await shape.safeParseAsync(data);
+      if (parsed.success) return parsed.data;
+      const place = parsed.error.issues[0]?.path.join(".") || "its top level";
+      throw new Unanswered(`GitHub's answer to ${path || "the repository"} has an unexpected shape, at ${place}`);
+    });
+}
+
+type Refusal = { message?: string; response?: { headers: Record<string, string | undefined> } };
+
+function pauseOf(error: unknown): Unanswered | null {
+  const { message = "", response } = error as Refusal;
+  const status = statusOf(error);
+  const wait = Number(response?.headers["retry-after"]);
+  const spent = response?.headers["x-ratelimit-remaining"] === "0";
+  if (status !== 429 && !(status === 403 && (spent || wait > 0 || /rate limit/i.test(message)))) return null;
+  const reset = new Date(Number(response?.headers["x-ratelimit-reset"]) * SECOND).getTime();
+  const when = wait > 0 ? `in ${wait} s` : spent && reset ? `after ${iso(reset)}` : "in a minute";
+  return new Unanswered(`GitHub's rate limit was reached (${status}); ask again ${when}`, 429);
+}
+
+function failureOf(error: unknown, repo: string, path: string): Unanswered {
+  const status = statusOf(error);
+  const needs = `the permission "${PERMISSIONS.find(([route]) => route.test(path))?.[1] ?? "contents"}: read"`;
+  if (!(error as Refusal).response) return new Unanswered("GitHub could not be reached");
+  if (status === 401) return new Unanswered("GitHub rejected the token (401); it is wrong or has expired", status);
+  if (status === 403) return new Unanswered(`GitHub refused (403); reading this needs ${needs} on ${repo}`, status);
+  if (status === 404) return new Unanswered(`GitHub found nothing (404); check ${repo} and ${needs}`, status);
+  return new Unanswered(`GitHub answered with an error (${status}); ask again later`, status);
+}
+
+/** For a `catch`: turns GitHub's failure into a value, and lets a fault of ours through. */
+export function unanswered(error: unknown): Unanswered {
+  if (error instanceof Unanswered) return error;
+  throw error;
+}
+
+/** The rows of up to `most` pages; `whole` is false if there may be more. */
+export async function pagesOf<T>(
+  ask: Ask,
+  path: string,
+  params: Record<string, unknown>,
+  shape: z.ZodType<T[]>,
+  most: number,
+): Promise<{ rows: T[]; whole: boolean }> {
+  const rows: T[] = [];
+  for (let page = 1; page <= most; page++) {
+    const more = await ask(path, { ...params, per_page: PAGE, page }, shape);
+    rows.push(...more);
+    if (more.length < PAGE) return { rows, whole: true };
+  }
+  return { rows, whole: false };
+}
