@@ -1,16 +1,13 @@
 import * as z from "zod";
+import { columnFields } from "./columns.ts";
 import { localPath, sourceFields } from "./fields.ts";
 
 export const fileSource = z.strictObject({
   type: z.literal("file"),
   ...sourceFields,
-  path: localPath,
-  columns: z.record(z.string(), z.string()).default({}),
-  succeeded: z.array(z.string()).default([]),
-  failed: z.array(z.string()).default([]),
-  other: z.array(z.string()).default([]),
-  zone: z.string().optional(),
-  complete_to: z.string().optional(),
+  path: localPath.describe("A CSV, TSV, JSON or JSON Lines file"),
+  ...columnFields,
+  date_order: z.enum(["dmy", "mdy"]).optional().describe("How to read 01/02/2026, if the file does not settle it"),
 });
 
 export type FileConfig = z.infer<typeof fileSource>;

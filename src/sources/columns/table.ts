@@ -1,0 +1,98 @@
+import type { Cause, Read } from "../../evidence/read.ts";
+import { type Attempt, failureOf } from "../../evidence/rows.ts";
+import { intersect, type Span, subtract, union } from "../../evidence/span.ts";
+import type { ClaimName } from "../../evidence/status.ts";
+import { SECOND } from "../../input/duration.ts";
+import { iso, parseTime, type Zone } from "../../input/time.ts";
+import type { Query, Surroundings } from "../source.ts";
+import { textOf } from "./mapper.ts";
+import { detached, remembered } from "./remembered.ts";
+import type { Cells, Layout } from "./roles.ts";
+
+/** The most rows that one read returns, which take about 1 GB. */
+export const MOST_ROWS = 5_000_000;
+
+/** Attempts, with their error texts left raw until a query asks for them. */
+export type Rows = { attempts: Attempt[]; errors: Map<Attempt, string> };
+
+/** What is known of a whole table, whichever rows were read. */
+export type Table = {
+  name: string;
+  layout: Layout;
+  /** The first and the last start; null without rows. */
+  starts: { first: number; last: number } | null;
+  completeTo: number | null;
+  projects: string[] | "all";
+  /** Spans between its first and last rows, or after them, that it does not cover after all. */
+  holes: Cause[];
+  notes: string[];
+};
+
+export function claimsOf(layout: Layout): ClaimName[] {
+  return layout.error || layout.class ? ["failure_gone", "healthy"] : ["healthy"];
+}
+
+export function completeTo(typed: string | undefined, now: number, zone: Zone): number | null {
+  if (typed === undefined) return null;
+  return typed.trim().toLowerCase() === "now" ? now : parseTime(typed, now, zone);
+}
+
+export function addRow(rows: Rows, attempt: Attempt, cells: Cells): void {
+  rows.attempts.push(attempt);
+  const error = attempt.outcome === "failed" || attempt.outcome === "other" ? textOf(cells.error) : null;
+  if (error) rows.errors.set(attempt, detached(error));
+}
+
+/** Whether a row started in the span or may have held a slot during it. */
+export function touches(row: Attempt, span: Span): boolean {
+  if (row.started >= span.to) return false;
+  return row.started >= span.from || (row.ended === null ? row.outcome === "active" : row.ended > span.from);
+}
+
+export function unsureHoles(unsure: readonly Span[], zone: Zone): Cause[] {
+  const cause = `its rows there name a time that the clocks skip or repeat in ${zone.name}; export times with their offset`;
+  return union(unsure).map((span) => ({ span, cause }));
+}
+
+/** Answers a query from a table's rows. They are shared between queries, so one that must differ is copied. */
+export function readOf(table: Table, rows: Rows, query: Query, { now, replay }: Surroundings): Read<Attempt> {
+  const { starts, layout } = table;
+  // A span is half-open, so it must pass the last row's second to hold it.
+  const lastSecond = starts ? Math.floor(starts.last / SECOND) * SECOND + SECOND : 0;
+  const end = Math.min(now, table.completeTo ?? lastSecond);
+  const failure = remembered((text) => failureOf(null, text));
+  const seen = (row: Attempt): Attempt => {
+    if (replay && row.ended !== null && row.ended > now) return { ...row, ended: now, outcome: "active", class: null };
+    if (row.outcome === "active") return layout.finished ? { ...row, ended: Math.max(row.started, end) } : row;
+    if (!query.texts || row.outcome === "succeeded") return row;
+    const text = layout.error ? rows.errors.get(row) : row.class;
+    return text || row.outcome === "failed" ? { ...row, failures: [{ ...failure(text ?? ""), item: row.item }] } : row;
+  };
+  const asked = { from: query.span.from, to: replay ? Math.min(query.span.to, now + 1) : query.span.to };
+  const found: Attempt[] = [];
+  for (const row of rows.attempts) {
+    const attempt = touches(row, asked) ? seen(row) : null;
+    if (attempt && (attempt.started >= asked.from || (attempt.ended ?? 0) > asked.from)) found.push(attempt);
+  }
+  const held = starts && intersect(query.span, { from: starts.first, to: end });
+  const holes = table.holes.map((hole) => hole.span);
+  return {
+    rows: found,
+    covered: (held ? subtract(held, holes) : []).map((span) => ({ span, projects: "all" })),
+    causes: [...table.holes, ...edgesOf(table, end, now, query.span)].filter(({ span }) => intersect(span, query.span)),
+    serves: table.projects,
+    notes: table.notes,
+  };
+}
+
+function edgesOf({ name, starts, completeTo }: Table, end: number, now: number, span: Span): Cause[] {
+  if (!starts) return [{ span, cause: `${name} has no rows` }];
+  const ending =
+    completeTo === null
+      ? `its last row is at ${iso(starts.last)}; if nothing ran since, say so with --complete-to (complete_to, in a configuration)`
+      : `it is complete only to ${iso(end)}`;
+  return [
+    { span: { from: span.from, to: starts.first }, cause: `its first row is at ${iso(starts.first)}` },
+    { span: { from: end, to: span.to }, cause: end < now ? ending : "that time is still to come" },
+  ];
+}

@@ -1,0 +1,81 @@
+import type { Span } from "../../evidence/span.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../input/duration.ts";
+import { readStamp, UTC, type Zone } from "../../input/time.ts";
+import { type DateOrder, respell } from "./respell.ts";
+
+/** Epoch seconds from 1973 to 2286. Each finer unit's range is a thousand times the last, so none overlap. */
+export const EPOCH = { least: 1e8, most: 1e10, units: [1, 1e3, 1e6, 1e9] };
+/** A spreadsheet's count of days, from 1990 to 2099; 25569 is 1970. */
+const SERIAL = { least: 32874, most: 73050, epoch: 25569 };
+const LONGEST = 80;
+/** Every zone changes its clocks on a quarter of an hour. */
+const QUARTER = 15 * MINUTE;
+
+/** Loads the zone rules only when a zone is named. */
+export async function zoneOf(name: string | undefined): Promise<Zone> {
+  return name === undefined ? UTC : (await import("../../input/zone.ts")).namedZone(name);
+}
+
+/** Reads a table's times, and remembers what it had to assume. */
+export class Times {
+  /** Whether any time named no zone. */
+  zoneless = false;
+  /** A date that shows each order, and one that could be read either way. */
+  readonly orders: Partial<Record<DateOrder | "assumed", string>> = {};
+  /** Where rows fall in an hour that the zone skips or repeats. */
+  readonly unsure: Span[] = [];
+  readonly zone: Zone;
+  readonly #order: DateOrder;
+  readonly #offsets = new Map<number, number>();
+
+  constructor(zone: Zone, order: DateOrder = "dmy") {
+    this.zone = { ...zone, toInstant: (clock) => clock + this.#offsetAt(clock, zone) };
+    this.#order = order;
+  }
+
+  /** Null for what is no time. */
+  read(value: unknown): number | null {
+    if (typeof value === "number") return this.#counted(value);
+    if (typeof value !== "string" || value.length > LONGEST) return null;
+    const text = value.trim();
+    return readStamp(text, this.zone) ?? this.#counted(numberIn(text)) ?? this.#respelled(text);
+  }
+
+  #counted(count: number): number | null {
+    for (const unit of EPOCH.units) {
+      if (count >= EPOCH.least * unit && count < EPOCH.most * unit) return Math.floor(count * (SECOND / unit));
+    }
+    if (!(count >= SERIAL.least && count < SERIAL.most)) return null;
+    return this.zone.toInstant(Math.round(((count - SERIAL.epoch) * DAY) / SECOND) * SECOND);
+  }
+
+  #respelled(text: string): number | null {
+    const found = respell(text, this.#order);
+    const instant = found && readStamp(found.stamp, this.zone);
+    if (instant !== null && found?.order) this.orders[found.order] ??= text;
+    return instant;
+  }
+
+  /** Asking the zone's rules costs as much as reading fifty rows, so it is done once per quarter of an hour. */
+  #offsetAt(clock: number, zone: Zone): number {
+    this.zoneless = true;
+    const quarter = Math.floor(clock / QUARTER) * QUARTER;
+    let offset = this.#offsets.get(quarter);
+    if (offset !== undefined) return offset;
+    try {
+      offset = zone.toInstant(quarter) - quarter;
+    } catch {
+      const near = [quarter - 3 * HOUR, quarter + 3 * HOUR].map((each) => zone.toInstant(each) - each);
+      offset = Math.min(...near);
+      this.unsure.push({ from: quarter + offset, to: quarter + Math.max(...near) + QUARTER });
+    }
+    this.#offsets.set(quarter, offset);
+    return offset;
+  }
+}
+
+/** A count of days or seconds, with a decimal comma or with its thousands grouped. `1.75E+09` has lost its digits. */
+function numberIn(text: string): number {
+  if (/^\d+(?:[.,]\d+)?$/.test(text)) return Number(text.replace(",", "."));
+  return /^\d{1,3}(?:[,.'\s]\d{3}){3,}$/.test(text) ? Number(text.replace(/\D/g, "")) : Number.NaN;
+}
