@@ -80,7 +80,12 @@ export type CohortItem = {
   remarks: string[];
 };
 
-export type Claim = Finding & { receipts: string[]; children: (Finding & { name: string })[] };
+export type Claim = Finding & {
+  /** What would move it on, while it is not verified. */
+  next: string | null;
+  receipts: string[];
+  children: (Finding & { name: string })[];
+};
 
 export type TrackedFailure = {
   fingerprint: string;
@@ -94,6 +99,8 @@ export type TrackedFailure = {
 
 export type ProjectVerification = ProjectComparison & {
   recovered: boolean;
+  /** What most keeps it from having recovered. */
+  blocker: Pick<Claim, "status" | "reason" | "next"> | null;
   claims: Record<ClaimName, Claim>;
   failures: TrackedFailure[];
   cohort: CohortItem[];

@@ -52,3 +52,8 @@ export function windowsOf({ at, until = at, window, align }: WindowRequest, now:
     counted: { before: beforeSoFar, after: { from: until, to: until + elapsed } },
   };
 }
+
+/** The stretch before a window that shows its usual quiet spells, and its level before the incident. */
+export function earlierThan(window: Span): Span {
+  return { from: Math.max(0, window.from - 2 * lengthOf(window)), to: window.from };
+}

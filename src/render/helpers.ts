@@ -4,6 +4,7 @@ import { roughDuration, SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
 import { type Chart, mermaidChart } from "./chart.ts";
 import { escapeBlock, escapeCode, escapeText, type Place } from "./escape.ts";
+import { chartOf, paired } from "./sides.ts";
 
 /** How many rows a list may show: those under `some` are cut first, those under `most` only when that is not enough. */
 export type Room = { some: number; most: number };
@@ -47,7 +48,9 @@ export const HELPERS: Record<string, Helper> = {
   mention: placed(({ place }, login: string) =>
     /^[\w-]+$/.test(login) ? new Markup(`@${login}`) : markup(login, place),
   ),
-  chart: placed(({ place }, chart: Chart) => new Markup(place === "comment" ? mermaidChart(chart) : "")),
+  chart: placed(({ place }, chart: Chart | null) => new Markup(chart && place === "comment" ? mermaidChart(chart) : "")),
+  chartOf,
+  paired,
   issue: (number: number) => new Markup(`#${Math.trunc(number)}`),
 
   some: placed(({ room }, list: unknown[]) => list.slice(0, room.some)),
@@ -65,6 +68,8 @@ export const HELPERS: Record<string, Helper> = {
   icon: (status: Status) => ICONS[status],
   join: (list: string[] | string) => [list].flat().join(", "),
 
+  anyWith: (list: Record<string, unknown[]>[], key: string) => list.some((each) => each[key]?.length),
+  atMost: (count: number, most: number) => count <= most,
   eq: (a: unknown, b: unknown) => a === b,
   // `{{#if 0}}` is false, and zero is evidence.
   known: (value: unknown) => value !== null && value !== undefined,

@@ -1,0 +1,13 @@
+import { namesBuild } from "./builds.ts";
+import type { Fix, Trail } from "./fix.ts";
+import { countOf } from "./phrases.ts";
+import type { Target } from "./results.ts";
+
+/** Ends a trail with the one step that only a readback can show. */
+export function withRunningStep(trail: Trail | null, targets: readonly Target[], fix: Fix): Trail | null {
+  if (!trail) return null;
+  const running = namesBuild(fix) ? targets.filter(({ state }) => state === "running").length : 0;
+  const status = targets.length === 0 ? "unknown" : running === targets.length ? "verified" : "pending";
+  const reason = targets.length ? `${running} of ${countOf(targets.length, "target")} read back the fix` : "no target reads back its build";
+  return { ...trail, steps: [...trail.steps, { step: "running", status, reason }] };
+}

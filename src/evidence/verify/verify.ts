@@ -1,0 +1,84 @@
+import { iso, shortTime } from "../../input/time.ts";
+import { namesBuild, targetOf } from "../builds.ts";
+import { frameOf, projectsAsked } from "../compare/frame.ts";
+import { compareProject } from "../compare/project.ts";
+import { listOf } from "../phrases.ts";
+import type { Claim, ProjectVerification, Target, Verification } from "../results.ts";
+import { withRunningStep } from "../trail.ts";
+import { answerOf, blockerOf } from "./answer.ts";
+import { type Case, caseOf, type Evidence, type Inquiry, oldBuildTest, sinceRollout } from "./case.ts";
+import { deliveringClaim } from "./delivering.ts";
+import { hostExceptions, itemExceptions, runnerExceptions } from "./detected.ts";
+import { failureGone, resumedClaim } from "./failure-gone.ts";
+import { healthyClaim } from "./healthy.ts";
+import { installedClaim } from "./installed.ts";
+import { pathClaim } from "./path.ts";
+
+/** The projects of an inquiry, each with the failure that is followed in it. */
+export function casesOf(inquiry: Inquiry, evidence: Pick<Evidence, "attempts" | "landings" | "stays" | "holds">): Case[] {
+  const { before, after } = inquiry.windows;
+  return projectsAsked(inquiry, evidence, [before, after]).map((project) => caseOf(project, inquiry, evidence.attempts));
+}
+
+/** Decides every claim from the evidence alone. */
+export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inquiry, evidence)): Verification {
+  const { fix, now, windows, retired } = inquiry;
+  const targets = (evidence.readbacks ?? []).filter(({ target }) => !retired.includes(target)).map((readback) => targetOf(readback, fix, evidence.lineage, now));
+  const seen = new Set<string>();
+  for (const { rows } of evidence.attempts) {
+    for (const { failures, started } of rows) for (const { fingerprint } of failures) if (fingerprint && started < windows.at) seen.add(fingerprint);
+  }
+  const projects = cases.map((each) => verifyProject(each, inquiry, evidence, targets, seen));
+  const frame = frameOf(inquiry, evidence, [windows.before, sinceRollout(inquiry)]);
+  const defaults = inquiry.fingerprints.length === 0 && projects.some(({ failures }) => failures.length > 0);
+  return {
+    ...frame,
+    inferred: [
+      ...frame.inferred,
+      ...(defaults ? ["No fingerprint is tracked, so each project's most frequent one in the before window is followed."] : []),
+      ...(retired.length ? [`Retired, and no longer expected: ${listOf(retired, 10)}.`] : []),
+    ],
+    checked_at: iso(now),
+    ...answerOf(projects, frame.coverage),
+    recovered: projects.length > 0 && projects.every(({ recovered }) => recovered) && frame.coverage.status === "complete",
+    builds: { fix, targets, trail: withRunningStep(evidence.trail, targets, fix) },
+    projects,
+    detected: [
+      ...runnerExceptions(cases, inquiry, evidence, targets, namesBuild(fix)),
+      ...hostExceptions(frame.coverage, inquiry),
+      ...projects.flatMap(({ project, cohort }) => itemExceptions(project, cohort, inquiry, evidence)),
+    ],
+  };
+}
+
+function verifyProject(subject: Case, inquiry: Inquiry, evidence: Evidence, targets: Target[], seen: Set<string>): ProjectVerification {
+  const { windows } = inquiry;
+  const compared = compareProject(subject.project, evidence, windows, oldBuildTest(inquiry, evidence));
+  const gone = failureGone(subject, inquiry, evidence, seen);
+  const path = pathClaim(subject, inquiry, evidence);
+  const resumedAt = gone.claim.status === "not_checked" ? compared.judgement.resumedAt : gone.resumedAt;
+  const healthy = healthyClaim(subject, inquiry, evidence, compared);
+  const uncredited = resumedAt !== null && gone.claim.status === "not_checked" && healthy.status === "verified";
+  // A rate is judged once, when its window closes, so that looking again and again cannot find a lucky moment.
+  const onceClosed = (found: Claim): Claim =>
+    windows.closed || found.status !== "verified"
+      ? found
+      : { ...found, status: "pending", reason: `So far: ${found.reason}`, next: `Wait for the window to close at ${shortTime(windows.after.to)}` };
+  const claims = {
+    installed: installedClaim(subject, inquiry, evidence, targets),
+    failure_gone: gone.claim,
+    healthy: onceClosed(uncredited ? resumedClaim(resumedAt, windows.at) : healthy),
+    path_verified: path.claim,
+    delivering: onceClosed(deliveringClaim(subject.project, inquiry, evidence)),
+  };
+  const blocker = blockerOf({ ...compared.comparison, claims }, windows);
+  return {
+    ...compared.comparison,
+    recovered: blocker === null,
+    blocker: blocker && { status: blocker.status, reason: blocker.reason, next: blocker.next },
+    claims,
+    failures: gone.failures,
+    cohort: path.cohort,
+    resumed_at: resumedAt === null ? null : iso(resumedAt),
+  };
+}
