@@ -23,7 +23,10 @@ export async function evaluate(flags: Flags, context: Context): Promise<Verifica
   return evaluatePlan(await planOf(flags, context), context);
 }
 
-export async function evaluatePlan({ flags, scope: typedScope, question }: Plan, context: Context): Promise<Verification> {
+export async function evaluatePlan(
+  { flags, scope: typedScope, question }: Plan,
+  context: Context,
+): Promise<Verification> {
   const { now, incident, settings } = context;
   const { source, retired } = typedScope;
   const { windows } = question;
@@ -47,7 +50,9 @@ export async function evaluatePlan({ flags, scope: typedScope, question }: Plan,
     claims: source.claims,
     stages: source.stages.filter((stage) => stage === "job" || (narrowed?.includes(stage) ?? true)),
     retired,
-    awaited: (incident ? openExceptions(incident) : []).filter(({ detected }) => detected?.kind === "runner").map(({ subject }) => subject),
+    awaited: (incident ? openExceptions(incident) : [])
+      .filter(({ detected }) => detected?.kind === "runner")
+      .map(({ subject }) => subject),
   };
 
   const nothing = { landings: null, stays: null, holds: null };
@@ -66,18 +71,33 @@ export async function evaluatePlan({ flags, scope: typedScope, question }: Plan,
   const receipts = await readSpans(scope, "receipts", [sinceBefore], { items: itemsOf(cases, landings) });
   const lineage = await deployment.lineageOf([
     ...buildsOf(source.stages.includes("job") ? null : deployment.readbacks),
-    ...new Set(cases.flatMap((each) => sampleOf(each.attempts, { from: windows.at, to: now }).trials.map(({ build }) => build))),
+    ...new Set(
+      cases.flatMap((each) => sampleOf(each.attempts, { from: windows.at, to: now }).trials.map(({ build }) => build)),
+    ),
     ...(receipts ?? []).flatMap(({ rows }) => rows.filter(({ at }) => at >= windows.at).map(({ build }) => build)),
   ]);
-  return verify(inquiry, { ...history, lookedFrom, receipts, readbacks: deployment.readbacks, lineage, trail: deployment.trail }, cases);
+  return verify(
+    inquiry,
+    { ...history, lookedFrom, receipts, readbacks: deployment.readbacks, lineage, trail: deployment.trail },
+    cases,
+  );
 }
 
 /** Reads on, for the projects that need it, until the window before each one's incident is in hand. */
-async function backToBaselines(first: Case[], reads: HostRead<Attempt>[], firstLook: number, scope: Scope, inquiry: Inquiry, texts: boolean) {
+async function backToBaselines(
+  first: Case[],
+  reads: HostRead<Attempt>[],
+  firstLook: number,
+  scope: Scope,
+  inquiry: Inquiry,
+  texts: boolean,
+) {
   let [cases, attempts, lookedFrom] = [first, reads, firstLook];
   for (let look = 0; look < MOST_LOOKS_BACK; look++) {
     const begun = attempts.every(({ causes }) => causes.some(({ beforeHistory }) => beforeHistory));
-    const short = cases.map((each) => ({ project: each.project, ...baselineOf(each, inquiry, lookedFrom) })).filter(({ from }) => from < lookedFrom);
+    const short = cases
+      .map((each) => ({ project: each.project, ...baselineOf(each, inquiry, lookedFrom) }))
+      .filter(({ from }) => from < lookedFrom);
     if (begun || short.length === 0) break;
     const needed = short.reduce((least, { from }) => Math.min(least, from), lookedFrom);
     const from = inquiry.since === null ? Math.max(0, Math.min(needed, 2 * lookedFrom - inquiry.windows.at)) : needed;

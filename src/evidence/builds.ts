@@ -19,7 +19,10 @@ export function describeBuild(build: Build | null): string {
 }
 
 export function sameCommit(a: string, b: string): boolean {
-  return Math.min(a.length, b.length) >= 7 && (a.toLowerCase().startsWith(b.toLowerCase()) || b.toLowerCase().startsWith(a.toLowerCase()));
+  return (
+    Math.min(a.length, b.length) >= 7 &&
+    (a.toLowerCase().startsWith(b.toLowerCase()) || b.toLowerCase().startsWith(a.toLowerCase()))
+  );
 }
 
 const BY_LINEAGE: Record<Exclude<Lineage, "unknown">, Holding> = {
@@ -38,22 +41,34 @@ export function holdingOf(build: Build | null, fix: Fix, lineage: ReadonlyMap<st
   }
   if (fix.version && build?.version) {
     const order = compareVersions(build.version, fix.version);
-    if (order === null) return { holds: "unknown", why: `cannot be ordered against ${fix.version}; name the fix with --commit` };
+    if (order === null)
+      return { holds: "unknown", why: `cannot be ordered against ${fix.version}; name the fix with --commit` };
     if (order < 0) return { holds: "no", why: `is older than ${fix.version}` };
     return { holds: "yes", why: order === 0 ? "is the fix's version" : `is later than ${fix.version}` };
   }
-  if (fix.commit && build?.commit) return { holds: "unknown", why: "could not be traced to the fix on GitHub; name the fix with --version too" };
-  return { holds: "unknown", why: fix.commit ? "states no commit; name the fix with --version too" : "states no version; name the fix with --commit too" };
+  if (fix.commit && build?.commit)
+    return { holds: "unknown", why: "could not be traced to the fix on GitHub; name the fix with --version too" };
+  return {
+    holds: "unknown",
+    why: fix.commit
+      ? "states no commit; name the fix with --version too"
+      : "states no version; name the fix with --commit too",
+  };
 }
 
 /** Null when the two have no order, as a development build has none. */
 function compareVersions(running: string, fixed: string): number | null {
   // `git describe` adds how many commits follow a tag, which semver would read as coming before it.
-  const [a = "", b = ""] = [running.replace(/-\d+-g[\da-f]{7,}(-dirty)?$/, ""), fixed].map((text) => text.replace(/^v(?=\d)/i, ""));
+  const [a = "", b = ""] = [running.replace(/-\d+-g[\da-f]{7,}(-dirty)?$/, ""), fixed].map((text) =>
+    text.replace(/^v(?=\d)/i, ""),
+  );
   if (a === b) return /\d/.test(a) ? 0 : null;
   if ([a, b].every((text) => /^\d+(\.\d+)*$/.test(text))) {
     const [left = [], right = []] = [a, b].map((text) => text.split(".").map(Number));
-    const parts = Array.from({ length: Math.max(left.length, right.length) }, (_, index) => (left[index] ?? 0) - (right[index] ?? 0));
+    const parts = Array.from(
+      { length: Math.max(left.length, right.length) },
+      (_, index) => (left[index] ?? 0) - (right[index] ?? 0),
+    );
     return Math.sign(parts.find(Boolean) ?? 0);
   }
   const [left, right] = [semverParse(a), semverParse(b)];
@@ -64,20 +79,37 @@ function compareVersions(running: string, fixed: string): number | null {
 export function targetOf(readback: Readback, fix: Fix, lineage: ReadonlyMap<string, Lineage>, now: number): Target {
   const { target: name, running, observed, projects, custody } = readback;
   const [state, reason] = stateOf(readback, fix, lineage, now);
-  return { name, state, version: running?.version ?? null, commit: running?.commit ?? null, observed_at: observed === null ? null : iso(observed), reason, projects, custody };
+  return {
+    name,
+    state,
+    version: running?.version ?? null,
+    commit: running?.commit ?? null,
+    observed_at: observed === null ? null : iso(observed),
+    reason,
+    projects,
+    custody,
+  };
 }
 
-function stateOf({ answer, running, staged, observed, detail }: Readback, fix: Fix, lineage: ReadonlyMap<string, Lineage>, now: number): [Target["state"], string] {
+function stateOf(
+  { answer, running, staged, observed, detail }: Readback,
+  fix: Fix,
+  lineage: ReadonlyMap<string, Lineage>,
+  now: number,
+): [Target["state"], string] {
   if (answer === "silent") return ["offline", detail];
   const isStaged = staged !== null && (!namesBuild(fix) || holdingOf(staged, fix, lineage).holds === "yes");
   if (answer === "unasked" || !running || observed === null) {
-    return isStaged ? ["staged", `${describeBuild(staged)} is applied, but no readback shows it running (${detail})`] : ["unknown", detail];
+    return isStaged
+      ? ["staged", `${describeBuild(staged)} is applied, but no readback shows it running (${detail})`]
+      : ["unknown", detail];
   }
   const build = describeBuild(running);
   if (now - observed > FRESH) return ["stale", `its last readback, ${build}, is ${roughDuration(now - observed)} old`];
   if (!namesBuild(fix)) return ["running", `${build}, by ${detail}`];
   const { holds, why } = holdingOf(running, fix, lineage);
   if (holds === "yes") return ["running", `${build} ${why}, by ${detail}`];
-  if (isStaged && holds !== "reverted") return ["staged", `${describeBuild(staged)} is applied, but ${build} still runs`];
+  if (isStaged && holds !== "reverted")
+    return ["staged", `${describeBuild(staged)} is applied, but ${build} still runs`];
   return [holds === "unknown" ? "unknown" : "outdated", `${build} ${why}`];
 }

@@ -17,7 +17,12 @@ export type Fit = { window: number; said: string; settled: boolean };
  * A window that fits the incident, from the attempts of `looked`, which ends at the rollout.
  * It is not `settled` while looking further back could lengthen it.
  */
-export function fitWindow(reads: readonly HostRead<Attempt>[], looked: Span, since: number | undefined, fingerprints: readonly string[]): Fit {
+export function fitWindow(
+  reads: readonly HostRead<Attempt>[],
+  looked: Span,
+  since: number | undefined,
+  fingerprints: readonly string[],
+): Fit {
   const all = projectsIn(reads).map((project) => sampleOf(attemptsOf(reads, project), looked).trials);
   const followed = fingerprints.length ? fingerprints : [commonestFingerprint(all.flat()) ?? []].flat();
   const struck = followed.length ? strikes(followed) : ({ outcome }: Attempt) => outcome === "failed";
@@ -44,7 +49,11 @@ export function fitWindow(reads: readonly HostRead<Attempt>[], looked: Span, sin
         ? "since the failure shows no clear beginning"
         : `the incident's length from ${shortTime(began)}${since === undefined ? ", when the failure first appeared" : ""}`;
   const enoughRuns = spansForRuns.length > 0 && (forRuns < lengthOf(looked) || forRuns === LONGEST_FOR_RUNS);
-  return { window, said: `The window is ${formatDuration(window)}, ${why}.`, settled: enoughRuns && began !== undefined };
+  return {
+    window,
+    said: `The window is ${formatDuration(window)}, ${why}.`,
+    settled: enoughRuns && began !== undefined,
+  };
 }
 
 function rounded(length: number): number {

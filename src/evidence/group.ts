@@ -11,7 +11,11 @@ export function groupBy<T, K>(rows: Iterable<T>, keyOf: (row: T) => K): Map<K, T
 }
 
 /** Totals by key, largest first, and in the keys' order among equals. */
-export function tally<T>(rows: Iterable<T>, keyOf: (row: T) => string | null, weigh: (row: T) => number = () => 1): Map<string, number> {
+export function tally<T>(
+  rows: Iterable<T>,
+  keyOf: (row: T) => string | null,
+  weigh: (row: T) => number = () => 1,
+): Map<string, number> {
   const totals = new Map<string, number>();
   for (const row of rows) {
     const key = keyOf(row);

@@ -17,7 +17,11 @@ export type History = {
 const grouped = new WeakMap<readonly object[], Map<string, unknown[]>>();
 
 function byProject<T extends { project: string }>({ rows }: HostRead<T>): Map<string, T[]> {
-  if (!grouped.has(rows)) grouped.set(rows, groupBy(rows, (row) => row.project));
+  if (!grouped.has(rows))
+    grouped.set(
+      rows,
+      groupBy(rows, (row) => row.project),
+    );
   return grouped.get(rows) as Map<string, T[]>;
 }
 
@@ -26,14 +30,26 @@ export function projectsIn(reads: readonly HostRead<{ project: string }>[]): str
 }
 
 /** One project's rows, from every host but those left out. */
-export function rowsOf<T extends { project: string }>(reads: readonly HostRead<T>[], project: string, leftOut: readonly string[] = []): T[] {
-  return ([] as T[]).concat(...reads.filter(({ host }) => !leftOut.includes(host)).map((read) => byProject(read).get(project) ?? []));
+export function rowsOf<T extends { project: string }>(
+  reads: readonly HostRead<T>[],
+  project: string,
+  leftOut: readonly string[] = [],
+): T[] {
+  return ([] as T[]).concat(
+    ...reads.filter(({ host }) => !leftOut.includes(host)).map((read) => byProject(read).get(project) ?? []),
+  );
 }
 
 /** Oldest first, and in one order however the rows were spread over hosts. */
-export function attemptsOf(reads: readonly HostRead<Attempt>[], project: string, leftOut: readonly string[] = []): Attempt[] {
+export function attemptsOf(
+  reads: readonly HostRead<Attempt>[],
+  project: string,
+  leftOut: readonly string[] = [],
+): Attempt[] {
   const order = (a: string | null, b: string | null) => (a === b ? 0 : (a ?? "") < (b ?? "") ? -1 : 1);
-  return rowsOf(reads, project, leftOut).sort((a, b) => a.started - b.started || order(a.item, b.item) || order(a.outcome, b.outcome));
+  return rowsOf(reads, project, leftOut).sort(
+    (a, b) => a.started - b.started || order(a.item, b.item) || order(a.outcome, b.outcome),
+  );
 }
 
 /** The attempts that started in a span, from a list that is oldest first. */

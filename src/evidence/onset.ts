@@ -9,13 +9,17 @@ const SPACINGS = 10;
  * When the latest episode of a failure began, among attempts that are oldest first; null if it never appears.
  * `settled` says that a long clean run came before it, so that looking further back would not move it.
  */
-export function onsetOf(attempts: readonly Attempt[], struck: (attempt: Attempt) => boolean): { at: number; settled: boolean } | null {
+export function onsetOf(
+  attempts: readonly Attempt[],
+  struck: (attempt: Attempt) => boolean,
+): { at: number; settled: boolean } | null {
   let at: number | null = null;
   let [hits, inside, clean] = [0, 0, 0];
   for (let index = attempts.length - 1; index >= 0; index--) {
     const attempt = attempts[index] as Attempt;
     if (struck(attempt)) [at, hits, inside, clean] = [attempt.started, hits + 1, inside + clean + 1, 0];
-    else if (at !== null && ++clean > Math.max(CLEAN_RUN, hits < 3 ? 10 * CLEAN_RUN : (SPACINGS * inside) / hits)) return { at, settled: true };
+    else if (at !== null && ++clean > Math.max(CLEAN_RUN, hits < 3 ? 10 * CLEAN_RUN : (SPACINGS * inside) / hits))
+      return { at, settled: true };
   }
   return at === null ? null : { at, settled: false };
 }
@@ -23,9 +27,15 @@ export function onsetOf(attempts: readonly Attempt[], struck: (attempt: Attempt)
 /** The fingerprint that most of these failed attempts have. */
 export function commonestFingerprint(attempts: readonly Attempt[]): string | null {
   const failures = attempts.flatMap(({ outcome, failures: its }) => (outcome === "failed" ? its : []));
-  return tally(failures, ({ fingerprint }) => fingerprint).keys().next().value ?? null;
+  return (
+    tally(failures, ({ fingerprint }) => fingerprint)
+      .keys()
+      .next().value ?? null
+  );
 }
 
 export function strikes(fingerprints: readonly string[]): (attempt: Attempt) => boolean {
-  return ({ failures }) => failures.length > 0 && failures.some(({ fingerprint }) => fingerprint !== null && fingerprints.includes(fingerprint));
+  return ({ failures }) =>
+    failures.length > 0 &&
+    failures.some(({ fingerprint }) => fingerprint !== null && fingerprints.includes(fingerprint));
 }

@@ -8,6 +8,8 @@ export function withRunningStep(trail: Trail | null, targets: readonly Target[],
   if (!trail) return null;
   const running = namesBuild(fix) ? targets.filter(({ state }) => state === "running").length : 0;
   const status = targets.length === 0 ? "unknown" : running === targets.length ? "verified" : "pending";
-  const reason = targets.length ? `${running} of ${countOf(targets.length, "target")} read back the fix` : "no target reads back its build";
+  const reason = targets.length
+    ? `${running} of ${countOf(targets.length, "target")} read back the fix`
+    : "no target reads back its build";
   return { ...trail, steps: [...trail.steps, { step: "running", status, reason }] };
 }

@@ -48,7 +48,9 @@ export const HELPERS: Record<string, Helper> = {
   mention: placed(({ place }, login: string) =>
     /^[\w-]+$/.test(login) ? new Markup(`@${login}`) : markup(login, place),
   ),
-  chart: placed(({ place }, chart: Chart | null) => new Markup(chart && place === "comment" ? mermaidChart(chart) : "")),
+  chart: placed(
+    ({ place }, chart: Chart | null) => new Markup(chart && place === "comment" ? mermaidChart(chart) : ""),
+  ),
   chartOf,
   paired,
   issue: (number: number) => new Markup(`#${Math.trunc(number)}`),

@@ -23,14 +23,23 @@ export async function run({ flags: typed }: Request<typeof BUILDS_FLAGS>, contex
   const all = readbacks ?? [];
   const served = [...new Set(all.flatMap(({ projects }) => (projects === "all" ? [] : projects)))];
   const anyProject = all.length === 0 || all.some(({ projects }) => projects === "all");
-  const asked = flags.project?.map((name) => served.find((each) => sameName(each, name)) ?? (anyProject ? name : pickName("project", name, served)));
+  const asked = flags.project?.map(
+    (name) => served.find((each) => sameName(each, name)) ?? (anyProject ? name : pickName("project", name, served)),
+  );
   const targets = all
-    .filter(({ target, projects }) => !context.incident?.retired.some(({ host }) => sameName(host, target)) && (asked?.some((name) => includes(projects, name)) ?? true))
+    .filter(
+      ({ target, projects }) =>
+        !context.incident?.retired.some(({ host }) => sameName(host, target)) &&
+        (asked?.some((name) => includes(projects, name)) ?? true),
+    )
     .map((readback) => targetOf(readback, fix, lineage, context.now))
     .sort((a, b) => Number(a.state === "running") - Number(b.state === "running"));
   const builds: Builds = { fix, targets, trail: withRunningStep(trail, targets, fix) };
   const command = context.spell(["builds"], BUILDS_FLAGS, { ...flags, source: source.name });
-  return { template: "builds", value: { ...summarize(builds), source: source.name, checked_at: iso(context.now), ...builds, command } };
+  return {
+    template: "builds",
+    value: { ...summarize(builds), source: source.name, checked_at: iso(context.now), ...builds, command },
+  };
 }
 
 function summarize({ fix, targets, trail }: Builds): { answer: string; next: string } {
@@ -47,6 +56,15 @@ function summarize({ fix, targets, trail }: Builds): { answer: string; next: str
     ? `The fix runs on ${share}.`
     : `${share} read back a build${running.length ? `: ${listOf([...new Set(running.map(describeBuild))])}` : ""}.${fix.pr ? ` Pull request ${fix.pr} is not known to be merged.` : ""}`;
   const [first] = targets;
-  if (first && first.state !== "running") return { answer: `${answer} ${first.name} is ${first.state}.`, next: `${first.name}: ${REMEDIES[first.state].next}.` };
-  return { answer, next: namesBuild(fix) ? "Running is not yet recovered: verify checks the failure and the landings." : "Name the fix with --version, --commit or --pr, to hold each build against it." };
+  if (first && first.state !== "running")
+    return {
+      answer: `${answer} ${first.name} is ${first.state}.`,
+      next: `${first.name}: ${REMEDIES[first.state].next}.`,
+    };
+  return {
+    answer,
+    next: namesBuild(fix)
+      ? "Running is not yet recovered: verify checks the failure and the landings."
+      : "Name the fix with --version, --commit or --pr, to hold each build against it.",
+  };
 }

@@ -21,7 +21,10 @@ export async function run({ flags: typed }: Request<typeof COMPARE_FLAGS>, conte
   const spans = union([before.from < before.to ? before : windows.before, after]);
 
   const { reads: attempts, projects } = await readAttempts(plan.scope, spans, false);
-  const [scope, question] = [{ ...plan.scope, projects }, { ...plan.question, projects }];
+  const [scope, question] = [
+    { ...plan.scope, projects },
+    { ...plan.question, projects },
+  ];
   const whole = { from: spans[0]?.from ?? before.from, to: Math.max(after.to, before.from + SECOND) };
   const history: History = {
     attempts,
@@ -30,14 +33,21 @@ export async function run({ flags: typed }: Request<typeof COMPARE_FLAGS>, conte
     holds: await readSpans(scope, "holds", spans),
   };
   let compared = projectsAsked(question, history, spans).map((project) => compareProject(project, history, windows));
-  const unsure = compared.filter(({ judgement, comparison }) => judgement.wantsEarlier && comparison.verdict !== "pending").map(({ comparison }) => comparison.project);
+  const unsure = compared
+    .filter(({ judgement, comparison }) => judgement.wantsEarlier && comparison.verdict !== "pending")
+    .map(({ comparison }) => comparison.project);
   if (unsure.length) {
     const longer = { ...history, attempts: await withEarlier(attempts, scope, unsure, earlierThan(before), false) };
     const again = new Set(unsure);
-    compared = compared.map((each) => (again.has(each.comparison.project) ? compareProject(each.comparison.project, longer, windows) : each));
+    compared = compared.map((each) =>
+      again.has(each.comparison.project) ? compareProject(each.comparison.project, longer, windows) : each,
+    );
   }
 
-  const comparison: Comparison = { ...frameOf(question, history, spans), projects: compared.map((each) => each.comparison) };
+  const comparison: Comparison = {
+    ...frameOf(question, history, spans),
+    projects: compared.map((each) => each.comparison),
+  };
   const command = context.spell(["compare"], COMPARE_FLAGS, { ...plan.flags, project: projects && [...projects] });
   return { template: "compare", value: { ...summarize(comparison), ...comparison, command } };
 }

@@ -6,7 +6,15 @@ export type Flags = FlagsOf<typeof VERIFY_FLAGS>;
 
 /** The flags that an incident's record stands for. */
 function recordedFlags({ source, projects, branch, jobs, since, rollout, tracked }: Incident): Flags {
-  const all = { source, project: projects, branch, job: jobs, since, ...rollout, fingerprint: tracked.map(({ fingerprint }) => fingerprint) };
+  const all = {
+    source,
+    project: projects,
+    branch,
+    job: jobs,
+    since,
+    ...rollout,
+    fingerprint: tracked.map(({ fingerprint }) => fingerprint),
+  };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null && [value].flat().length > 0));
 }
 

@@ -14,15 +14,24 @@ export type Deployment = {
 };
 
 /** Every request starts at once, so a target that hangs delays no other. */
-export async function readDeployment({ version, commit, pr }: Flags, source: Source, context: Context): Promise<Deployment> {
+export async function readDeployment(
+  { version, commit, pr }: Flags,
+  source: Source,
+  context: Context,
+): Promise<Deployment> {
   const config = context.config.sources[source.name];
-  const repo = config?.code ?? (config?.type === "github-actions" ? config.repo : undefined) ?? context.repo;
+  const repo = config?.code ?? context.repo;
   const environments = context.replay ? [] : (config?.deployments ?? []);
   const github = repo && (commit || pr || environments.length) ? await context.github() : null;
-  if (pr && !(github && repo)) throw new InputError("--pr needs GitHub: give --repo owner/name and set GITHUB_TOKEN, or name the fix with --commit.");
+  if (pr && !(github && repo))
+    throw new InputError(
+      "--pr needs GitHub: give --repo owner/name and set GITHUB_TOKEN, or name the fix with --commit.",
+    );
 
   const asked: Promise<Readback[]>[] = [
-    ...source.readers.flatMap(({ host, readbacks }) => readbacks?.().catch((error) => [unasked(host, messageOf(error))]) ?? []),
+    ...source.readers.flatMap(
+      ({ host, readbacks }) => readbacks?.().catch((error) => [unasked(host, messageOf(error))]) ?? [],
+    ),
     ...Object.entries(context.replay ? {} : (config?.endpoints ?? {})).map(async ([name, endpoint]) => [
       await (await import("../../sources/endpoint.ts")).readEndpoint(name, endpoint, context.now),
     ]),
@@ -30,13 +39,19 @@ export async function readDeployment({ version, commit, pr }: Flags, source: Sou
   if (environments.length) {
     asked.push(
       github && repo
-        ? import("../../github/deployments.ts").then(({ deploymentReadbacks }) => deploymentReadbacks(github, repo, environments))
+        ? import("../../github/deployments.ts").then(({ deploymentReadbacks }) =>
+            deploymentReadbacks(github, repo, environments),
+          )
         : Promise.resolve(environments.map((name) => unasked(name, "its deployments need --repo and GITHUB_TOKEN"))),
     );
   }
   const [pull, trail, ...readbacks] = await Promise.all([
-    github && repo && pr && !commit ? import("../../github/pulls.ts").then(({ fixOfPull }) => fixOfPull(github, repo, pr)) : null,
-    github && repo && pr ? import("../../github/trail.ts").then(({ trailOf }) => trailOf(github, repo, pr, environments)) : null,
+    github && repo && pr && !commit
+      ? import("../../github/pulls.ts").then(({ fixOfPull }) => fixOfPull(github, repo, pr))
+      : null,
+    github && repo && pr
+      ? import("../../github/trail.ts").then(({ trailOf }) => trailOf(github, repo, pr, environments))
+      : null,
     ...asked,
   ]);
   const fix = { version: version ?? null, commit: (commit ?? pull?.commit)?.toLowerCase() ?? null, pr: pr ?? null };
@@ -47,13 +62,28 @@ export async function readDeployment({ version, commit, pr }: Flags, source: Sou
     async lineageOf(builds) {
       const commits = [...new Set([...builds].flatMap((build) => build?.commit ?? []))];
       if (!github || !repo || !fix.commit || commits.length === 0) return new Map();
-      return (await import("../../github/lineage.ts")).lineageOf(github, repo, fix.commit, commits, await context.keep());
+      return (await import("../../github/lineage.ts")).lineageOf(
+        github,
+        repo,
+        fix.commit,
+        commits,
+        await context.keep(),
+      );
     },
   };
 }
 
 function unasked(target: string, detail: string): Readback {
-  return { target, projects: "all", answer: "unasked", running: null, staged: null, observed: null, detail, custody: null };
+  return {
+    target,
+    projects: "all",
+    answer: "unasked",
+    running: null,
+    staged: null,
+    observed: null,
+    detail,
+    custody: null,
+  };
 }
 
 export function buildsOf(readbacks: readonly Readback[] | null): (Build | null)[] {

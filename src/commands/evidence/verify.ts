@@ -14,7 +14,8 @@ export async function run({ flags }: Request<typeof VERIFY_FLAGS>, context: Cont
   const verification = await evaluatePlan(plan, context);
   const command = context.spell(["verify"], VERIFY_FLAGS, plan.flags);
   const { incident } = context;
-  if (!incident || !asksOwnQuestion(flags, incident)) return { template: "verify", value: { ...verification, command } };
+  if (!incident || !asksOwnQuestion(flags, incident))
+    return { template: "verify", value: { ...verification, command } };
   const events = observe(incident, verification);
   const exceptions = openExceptions(fold(events, incident)).map(describeException);
   return { template: "verify", value: { ...verification, owner: incident.owner, exceptions, command }, events };

@@ -10,9 +10,14 @@ const MOST_NAMED_HOSTS = 20;
 
 /** What else differs between the windows, and so could explain the figures in the fix's place. */
 export function changesBetween(before: Half, after: Half): string[] {
-  return [volume(before.side, after.side), ...hosts(before, after), builds(before, after), slots(before.side, after.side), deferrals(before.side, after.side), newFailures(before.side, after.side)].filter(
-    (change) => change !== null,
-  );
+  return [
+    volume(before.side, after.side),
+    ...hosts(before, after),
+    builds(before, after),
+    slots(before.side, after.side),
+    deferrals(before.side, after.side),
+    newFailures(before.side, after.side),
+  ].filter((change) => change !== null);
 }
 
 /** Whether a count differs from another by half or more, and by more than chance. */
@@ -30,7 +35,13 @@ function volume({ attempts: was }: Side, { attempts: now }: Side): string | null
 }
 
 function hosts(before: Half, after: Half): string[] {
-  const [was, now] = [before, after].map(({ attempts }) => tally(attempts, ({ host }) => host, ({ count }) => count)) as [Map<string, number>, Map<string, number>];
+  const [was, now] = [before, after].map(({ attempts }) =>
+    tally(
+      attempts,
+      ({ host }) => host,
+      ({ count }) => count,
+    ),
+  ) as [Map<string, number>, Map<string, number>];
   const names = [...new Set([...was.keys(), ...now.keys()])];
   if (!was.size || !now.size || names.length > MOST_NAMED_HOSTS) return [];
   const [m, n] = [before.side.attempts, after.side.attempts];
@@ -45,7 +56,9 @@ function hosts(before: Half, after: Half): string[] {
 }
 
 function builds(before: Half, after: Half): string | null {
-  const [was = "", now = ""] = [before, after].map(({ attempts }) => listOf([...tally(attempts, ({ build }) => build?.version ?? null).keys()].sort()));
+  const [was = "", now = ""] = [before, after].map(({ attempts }) =>
+    listOf([...tally(attempts, ({ build }) => build?.version ?? null).keys()].sort()),
+  );
   return was && now && was !== now ? `the build went from ${was} to ${now}` : null;
 }
 
@@ -59,10 +72,14 @@ function slots(before: Side, after: Side): string | null {
 function deferrals(before: Side, after: Side): string | null {
   const [was, now] = [before.other + before.active, after.other + after.active];
   const expected = (was * after.attempts) / Math.max(1, before.attempts);
-  return now > expected && differs(expected, now) ? `attempts that were deferred, cancelled or never ended rose from ${was} to ${now}` : null;
+  return now > expected && differs(expected, now)
+    ? `attempts that were deferred, cancelled or never ended rose from ${was} to ${now}`
+    : null;
 }
 
 function newFailures(before: Side, after: Side): string | null {
-  const fresh = Object.entries(after.failure_classes).filter(([name, count]) => count >= 5 && !Object.hasOwn(before.failure_classes, name));
+  const fresh = Object.entries(after.failure_classes).filter(
+    ([name, count]) => count >= 5 && !Object.hasOwn(before.failure_classes, name),
+  );
   return fresh.length ? `new after the rollout: ${listOf(fresh.map(([name, count]) => `${name} (${count})`))}` : null;
 }

@@ -17,10 +17,20 @@ import { type ProjectRows, sideOf } from "./side.ts";
 const SLICES = 6;
 
 /** A project's comparison, and what its claims build on. */
-export type Compared = { comparison: ProjectComparison; judgement: Judgement; before: Sample<Attempt>; after: Sample<Attempt> };
+export type Compared = {
+  comparison: ProjectComparison;
+  judgement: Judgement;
+  before: Sample<Attempt>;
+  after: Sample<Attempt>;
+};
 
 /** `isOld` tells an attempt that ran on a build without the fix: it is counted, but not judged. */
-export function compareProject(project: string, history: History, windows: Windows, isOld?: (attempt: Attempt) => boolean): Compared {
+export function compareProject(
+  project: string,
+  history: History,
+  windows: Windows,
+  isOld?: (attempt: Attempt) => boolean,
+): Compared {
   const spans = [windows.counted.before, windows.counted.after];
   const gapped = hostsWithGaps(history.attempts, project, spans);
   const whole = history.attempts.filter(({ host, serves }) => includes(serves, project) && !gapped.includes(host));
@@ -44,16 +54,29 @@ export function compareProject(project: string, history: History, windows: Windo
     return whole.length && lengthOf(earlier) > 0 ? sampleOf(rows.attempts, earlier) : null;
   });
   const sides = { before: sideOf(before, rows), after: sideOf(ran, rows) };
-  const changes = changesBetween({ side: sides.before, attempts: before.trials }, { side: sides.after, attempts: ran.trials });
+  const changes = changesBetween(
+    { side: sides.before, attempts: before.trials },
+    { side: sides.after, attempts: ran.trials },
+  );
   const old = ran.trials.length - after.trials.length;
-  if (old) changes.push(`${countOf(old, "attempt")} after the rollout ran on a build without the fix, and the verdict leaves them out`);
+  if (old)
+    changes.push(
+      `${countOf(old, "attempt")} after the rollout ran on a build without the fix, and the verdict leaves them out`,
+    );
   if (leftOut.length) changes.push(`coverage: both sides leave out ${listOf(leftOut)}`);
   if (judgement.resumedAt !== null) {
-    changes.push(`success had resumed at ${shortTime(judgement.resumedAt)}, ${roughDuration(windows.at - judgement.resumedAt)} before the rollout, so the cause is not established`);
+    changes.push(
+      `success had resumed at ${shortTime(judgement.resumedAt)}, ${roughDuration(windows.at - judgement.resumedAt)} before the rollout, so the cause is not established`,
+    );
   }
   const comparison = {
     project,
-    ...verdictOf(judgement, windows, gapped, whole.map(({ host }) => host)),
+    ...verdictOf(
+      judgement,
+      windows,
+      gapped,
+      whole.map(({ host }) => host),
+    ),
     ...sides,
     left_out: leftOut,
     changes,
@@ -76,18 +99,36 @@ function judged(before: Sample, after: Sample, earlier: () => Sample | null): Ju
   return more ? { ...judge(before, after, more), wantsEarlier: false } : first;
 }
 
-function verdictOf(judgement: Judgement, windows: Windows, gapped: string[], whole: string[]): Pick<ProjectComparison, "verdict" | "reason" | "effect"> {
+function verdictOf(
+  judgement: Judgement,
+  windows: Windows,
+  gapped: string[],
+  whole: string[],
+): Pick<ProjectComparison, "verdict" | "reason" | "effect"> {
   const { verdict, reason, effect } = judgement;
-  if (!windows.closed) return { verdict: "pending", reason: `The after window closes at ${shortTime(windows.after.to)}.`, effect: gapped.length ? null : effect };
+  if (!windows.closed)
+    return {
+      verdict: "pending",
+      reason: `The after window closes at ${shortTime(windows.after.to)}.`,
+      effect: gapped.length ? null : effect,
+    };
   if (gapped.length === 0) return { verdict, reason, effect };
   const partly = whole.length ? `On ${listOf(whole)} alone` : "On what was read";
-  return { verdict: "unknown", reason: `The history of ${listOf(gapped)} does not cover both windows. ${partly}: ${reason}`, effect: null };
+  return {
+    verdict: "unknown",
+    reason: `The history of ${listOf(gapped)} does not cover both windows. ${partly}: ${reason}`,
+    effect: null,
+  };
 }
 
 function slicesOf({ span, trials }: Sample<Attempt>): ProjectComparison["slices"] {
   const length = lengthOf(span) / SLICES;
   const at = (index: number): Span => ({ from: span.from + index * length, to: span.from + (index + 1) * length });
-  const slices = Array.from({ length: length > 0 ? SLICES : 0 }, (_, index) => ({ ...isoSpan(at(index)), attempts: 0, failed: 0 }));
+  const slices = Array.from({ length: length > 0 ? SLICES : 0 }, (_, index) => ({
+    ...isoSpan(at(index)),
+    attempts: 0,
+    failed: 0,
+  }));
   for (const { started, outcome, count } of trials) {
     const slice = slices[Math.min(SLICES - 1, Math.floor((started - span.from) / length))];
     if (!slice) continue;

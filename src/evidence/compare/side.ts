@@ -30,7 +30,13 @@ export function sideOf({ span, trials }: Sample<Attempt>, rows: ProjectRows): Si
     failure_classes: Object.fromEntries(tally(trials, classOf, ({ count }) => count)),
     delivered: rows.deliveries && delivered,
     concurrency: timed && span.from < span.to ? concurrencyOf(timeAtLevels(rows.attempts, [span])[0] ?? []) : null,
-    stages: timed || rows.stays ? stageTimes(timed ? trials : [], (rows.stays ?? []).filter(({ at }) => within(span, at))) : null,
+    stages:
+      timed || rows.stays
+        ? stageTimes(
+            timed ? trials : [],
+            (rows.stays ?? []).filter(({ at }) => within(span, at)),
+          )
+        : null,
     holds: rows.holds && Object.fromEntries(tally(holdsAt(span.to, rows.holds, rows.deliveries), ({ lane }) => lane)),
   };
 }
@@ -49,13 +55,18 @@ function stageTimes(attempts: readonly Attempt[], stays: readonly Stay[]): NonNu
   for (const { started, ended, outcome } of attempts) {
     if (outcome !== "active" && ended !== null) lengths.get("attempt")?.push(ended - started);
   }
-  for (const [stage, its] of groupBy(stays, (stay) => stay.stage.toLowerCase())) lengths.set(stage, its.map(({ length }) => length));
+  for (const [stage, its] of groupBy(stays, (stay) => stay.stage.toLowerCase()))
+    lengths.set(
+      stage,
+      its.map(({ length }) => length),
+    );
   return Object.fromEntries(
     [...lengths]
       .filter(([, all]) => all.length > 0)
       .map(([stage, all]) => {
         const sorted = Float64Array.from(all).sort();
-        const at = (tenths: number) => Math.round((sorted[Math.ceil((sorted.length * tenths) / 10) - 1] as number) / SECOND);
+        const at = (tenths: number) =>
+          Math.round((sorted[Math.ceil((sorted.length * tenths) / 10) - 1] as number) / SECOND);
         return [stage, { count: sorted.length, median: at(5), p90: at(9) }];
       }),
   );

@@ -16,13 +16,23 @@ const SAYINGS: [Verdict, (names: string) => string][] = [
 export function summarize({ projects, coverage, windows }: Comparison): { answer: string; next: string } {
   const [gap] = coverage.gaps;
   if (gap && coverage.status === "unavailable") {
-    return { answer: `Nothing could be compared. ${gap.host}: ${gap.cause}.`, next: "Close that gap, or choose windows that the history covers." };
+    return {
+      answer: `Nothing could be compared. ${gap.host}: ${gap.cause}.`,
+      next: "Close that gap, or choose windows that the history covers.",
+    };
   }
   if (!windows.closed) {
     const closes = shortTime(Date.parse(windows.after.to));
-    return { answer: `The verdict is pending: the after window is open until ${closes}.`, next: `Compare again after ${closes}. Until then the figures cover equal spans so far.` };
+    return {
+      answer: `The verdict is pending: the after window is open until ${closes}.`,
+      next: `Compare again after ${closes}. Until then the figures cover equal spans so far.`,
+    };
   }
-  if (projects.length === 0) return { answer: "No project ran in these windows.", next: gap ? `${gap.host}: ${gap.cause}.` : "Check the source, --at and --window." };
+  if (projects.length === 0)
+    return {
+      answer: "No project ran in these windows.",
+      next: gap ? `${gap.host}: ${gap.cause}.` : "Check the source, --at and --window.",
+    };
   const by = groupBy(projects, ({ verdict }) => verdict);
   const names = (verdict: Verdict) => listOf((by.get(verdict) ?? []).map(({ project }) => project));
   const next = by.has("worse")
@@ -34,5 +44,10 @@ export function summarize({ projects, coverage, windows }: Comparison): { answer
         : by.has("inconclusive")
           ? "Read the reasons below; where there is too little to tell, a longer --window helps."
           : "The rollout did not move the failure rate, so look for another cause.";
-  return { answer: SAYINGS.filter(([verdict]) => by.has(verdict)).map(([verdict, say]) => `${say(names(verdict))}.`).join(" "), next };
+  return {
+    answer: SAYINGS.filter(([verdict]) => by.has(verdict))
+      .map(([verdict, say]) => `${say(names(verdict))}.`)
+      .join(" "),
+    next,
+  };
 }

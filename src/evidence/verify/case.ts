@@ -42,21 +42,33 @@ export type Case = {
   struck: (attempt: Attempt) => boolean;
 };
 
-export function caseOf(project: string, { fingerprints: tracked, windows }: Inquiry, reads: readonly HostRead<Attempt>[]): Case {
+export function caseOf(
+  project: string,
+  { fingerprints: tracked, windows }: Inquiry,
+  reads: readonly HostRead<Attempt>[],
+): Case {
   const attempts = attemptsOf(reads, project);
-  const fingerprints = tracked.length ? tracked : [commonestFingerprint(sampleOf(attempts, windows.before).trials) ?? []].flat();
+  const fingerprints = tracked.length
+    ? tracked
+    : [commonestFingerprint(sampleOf(attempts, windows.before).trials) ?? []].flat();
   return { project, attempts, fingerprints, struck: strikes(fingerprints) };
 }
 
 /** The equal window before the incident. It may begin before `lookedFrom`, and then more has to be read. */
 export function baselineOf({ attempts, struck }: Case, { since, windows }: Inquiry, lookedFrom: number): Span {
-  const onset = since ?? onsetOf(sampleOf(attempts, { from: lookedFrom, to: windows.at }).trials, struck)?.at ?? windows.before.from;
+  const onset =
+    since ??
+    onsetOf(sampleOf(attempts, { from: lookedFrom, to: windows.at }).trials, struck)?.at ??
+    windows.before.from;
   return { from: Math.max(0, onset - lengthOf(windows.before)), to: onset };
 }
 
 /** From the rollout to as near now as a host must have been read. */
 export function sinceRollout({ windows, now }: Inquiry): Span {
-  return { from: windows.at, to: Math.max(windows.counted.after.to - (windows.closed ? 0 : FRESH), now - FRESH, windows.at) };
+  return {
+    from: windows.at,
+    to: Math.max(windows.counted.after.to - (windows.closed ? 0 : FRESH), now - FRESH, windows.at),
+  };
 }
 
 /** Tells whether a build holds the fix, once for each build. */
@@ -75,7 +87,9 @@ export function holderOf({ fix }: Inquiry, { lineage }: Evidence): (build: Build
 export function oldBuildTest(inquiry: Inquiry, evidence: Evidence): (attempt: Attempt) => boolean {
   const holds = holderOf(inquiry, evidence);
   const oldUntil = new Map(
-    (evidence.readbacks ?? []).filter(({ running }) => holds(running) === "no").map(({ target, observed }) => [target, (observed ?? 0) + MINUTE]),
+    (evidence.readbacks ?? [])
+      .filter(({ running }) => holds(running) === "no")
+      .map(({ target, observed }) => [target, (observed ?? 0) + MINUTE]),
   );
   return ({ build, host, started }) => {
     const own = holds(build);

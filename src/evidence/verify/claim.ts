@@ -27,6 +27,11 @@ export function unlessUnread(found: Claim, hosts: readonly string[]): Claim {
   };
 }
 
-export function unlessGaps(found: Claim, reads: readonly HostRead<unknown>[], project: string, spans: readonly Span[]): Claim {
+export function unlessGaps(
+  found: Claim,
+  reads: readonly HostRead<unknown>[],
+  project: string,
+  spans: readonly Span[],
+): Claim {
   return unlessUnread(found, hostsWithGaps(reads, project, spans));
 }

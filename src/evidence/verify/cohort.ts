@@ -5,9 +5,14 @@ import type { Case, Evidence, Inquiry } from "./case.ts";
 export type Member = { item: string; failedAt: number };
 
 /** The items that failed with a followed fingerprint in the before window and had not landed by the rollout. */
-export function cohortOf({ project, attempts, fingerprints }: Case, { windows }: Inquiry, landings: Evidence["landings"]): Member[] {
+export function cohortOf(
+  { project, attempts, fingerprints }: Case,
+  { windows }: Inquiry,
+  landings: Evidence["landings"],
+): Member[] {
   const failedAt = new Map<string, number>();
-  for (const { outcome, failures, started } of sampleOf(attempts, { from: windows.before.from, to: windows.at }).trials) {
+  for (const { outcome, failures, started } of sampleOf(attempts, { from: windows.before.from, to: windows.at })
+    .trials) {
     for (const { item, fingerprint } of outcome === "failed" ? failures : []) {
       const joins = item !== null && (started < windows.before.to || failedAt.has(item));
       if (joins && fingerprint !== null && fingerprints.includes(fingerprint)) failedAt.set(item, started);

@@ -8,18 +8,31 @@ import { type Evidence, type Inquiry, sinceRollout } from "./case.ts";
 import { claim, unlessGaps } from "./claim.ts";
 
 export function deliveringClaim(project: string, inquiry: Inquiry, { landings }: Evidence): Claim {
-  if (!inquiry.claims.includes("delivering") || !landings) return claim("not_checked", "This source records no deliveries.");
+  if (!inquiry.claims.includes("delivering") || !landings)
+    return claim("not_checked", "This source records no deliveries.");
   const { windows, now } = inquiry;
   const { before, after } = windows.counted;
   const deliveries = [...firstLandings(rowsOf(landings, project)).values()];
-  const autonomousIn = (span: Span) => deliveries.filter(({ at, by }) => by === "autonomous" && within(span, at)).map(({ at }) => at);
+  const autonomousIn = (span: Span) =>
+    deliveries.filter(({ at, by }) => by === "autonomous" && within(span, at)).map(({ at }) => at);
 
   const first = judgeDelivery(autonomousIn(before), autonomousIn(after));
   // A window that closed with too little to tell would stay pending for ever, so the latest equal one may settle it.
-  const latest = first.status === "pending" && windows.closed && judgeDelivery(autonomousIn(before), autonomousIn({ from: now - lengthOf(after), to: now }));
-  const { status, reason } = latest && latest.status === "verified" ? { ...latest, reason: `In the latest equal window: ${latest.reason}` } : first;
+  const latest =
+    first.status === "pending" &&
+    windows.closed &&
+    judgeDelivery(autonomousIn(before), autonomousIn({ from: now - lengthOf(after), to: now }));
+  const { status, reason } =
+    latest && latest.status === "verified"
+      ? { ...latest, reason: `In the latest equal window: ${latest.reason}` }
+      : first;
   const others = deliveries.filter(({ at, by }) => by !== "autonomous" && within(after, at)).length;
-  const aside = status !== "verified" && others ? ` ${countOf(others, "item")} reached Done by hand or unattributed, which does not count.` : "";
-  const found = claim(status, reason + aside, { next: status === "verified" ? null : `Find what keeps the work of ${project} from landing by itself` });
+  const aside =
+    status !== "verified" && others
+      ? ` ${countOf(others, "item")} reached Done by hand or unattributed, which does not count.`
+      : "";
+  const found = claim(status, reason + aside, {
+    next: status === "verified" ? null : `Find what keeps the work of ${project} from landing by itself`,
+  });
   return unlessGaps(found, landings, project, [before, sinceRollout(inquiry)]);
 }

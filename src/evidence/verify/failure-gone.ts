@@ -17,13 +17,22 @@ import { claim, unlessUnread, worstOf } from "./claim.ts";
 export type FailureGone = { claim: Claim; failures: TrackedFailure[]; resumedAt: number | null };
 
 export function resumedClaim(resumedAt: number, rollout: number): Claim {
-  return claim("pending", `Success had resumed at ${shortTime(resumedAt)}, ${roughDuration(rollout - resumedAt)} before the rollout, so the rollout is not shown to be the cause.`, {
-    next: "If an earlier change ended it, verify that rollout; otherwise find the cause, since it can return",
-  });
+  return claim(
+    "pending",
+    `Success had resumed at ${shortTime(resumedAt)}, ${roughDuration(rollout - resumedAt)} before the rollout, so the rollout is not shown to be the cause.`,
+    {
+      next: "If an earlier change ended it, verify that rollout; otherwise find the cause, since it can return",
+    },
+  );
 }
 
 /** `seen` is every fingerprint in the source's history, for telling a mistyped one from one that spared this project. */
-export function failureGone(subject: Case, inquiry: Inquiry, evidence: Evidence, seen: ReadonlySet<string>): FailureGone {
+export function failureGone(
+  subject: Case,
+  inquiry: Inquiry,
+  evidence: Evidence,
+  seen: ReadonlySet<string>,
+): FailureGone {
   const { project, attempts, fingerprints } = subject;
   const { windows, now } = inquiry;
   if (!inquiry.claims.includes("failure_gone")) {
@@ -35,7 +44,10 @@ export function failureGone(subject: Case, inquiry: Inquiry, evidence: Evidence,
     attempt.started < windows.after.from ? holds(attempt.build) === "yes" : !isOld(attempt),
   );
   const looked = { from: Math.max(evidence.lookedFrom, earlierThan(windows.before).from), to: windows.at };
-  const history = sampleOf(attempts, { from: Math.min(windows.before.from, coveredEnd(evidence.attempts, project, looked).from), to: windows.at });
+  const history = sampleOf(attempts, {
+    from: Math.min(windows.before.from, coveredEnd(evidence.attempts, project, looked).from),
+    to: windows.at,
+  });
 
   const each = fingerprints.map((fingerprint) => {
     const struck = strikes([fingerprint]);
@@ -43,7 +55,11 @@ export function failureGone(subject: Case, inquiry: Inquiry, evidence: Evidence,
     const returns = withFix.filter(struck);
     const failure: TrackedFailure = {
       fingerprint,
-      text: hits.at(-1)?.failures.find((one) => one.fingerprint === fingerprint)?.text?.slice(0, 500) ?? null,
+      text:
+        hits
+          .at(-1)
+          ?.failures.find((one) => one.fingerprint === fingerprint)
+          ?.text?.slice(0, 500) ?? null,
       before: hits.filter(({ started }) => within(windows.counted.before, started)).length,
       after: hits.filter(({ started }) => within(windows.counted.after, started)).length,
       since: returns.length,
@@ -51,15 +67,28 @@ export function failureGone(subject: Case, inquiry: Inquiry, evidence: Evidence,
     };
     if (returns.length) return { failure, resumedAt: null, found: returned(fingerprint, returns) };
     if (!history.trials.some(struck)) return { failure, resumedAt: null, found: neverSeen(fingerprint, subject, seen) };
-    const { status, reason, resumedAt } = judgeAbsence(history, { span: { from: windows.after.from, to: now }, trials: withFix }, struck);
+    const { status, reason, resumedAt } = judgeAbsence(
+      history,
+      { span: { from: windows.after.from, to: now }, trials: withFix },
+      struck,
+    );
     const receipts = [`${fingerprint} was last seen ${shortTime((hits.at(-1) as Attempt).started)}`];
-    const found = resumedAt === null ? claim(status, reason, { next: status === "verified" ? null : `Let ${project} run` }) : resumedClaim(resumedAt, windows.at);
+    const found =
+      resumedAt === null
+        ? claim(status, reason, { next: status === "verified" ? null : `Let ${project} run` })
+        : resumedClaim(resumedAt, windows.at);
     return { failure, resumedAt, found: { ...found, receipts } };
   });
 
   const worst = worstOf(each.map(({ found }) => found));
-  const nothing = claim("unknown", "No failure with a text is in the before window, so there is none to follow.", { next: `Check --at and --window, or leave ${project} out with --project` });
-  const spared = worst?.status === "not_checked" && claim("unknown", `${worst.reason} Its absence here shows nothing.`, { next: `Leave ${project} out with --project, or track its own failure` });
+  const nothing = claim("unknown", "No failure with a text is in the before window, so there is none to follow.", {
+    next: `Check --at and --window, or leave ${project} out with --project`,
+  });
+  const spared =
+    worst?.status === "not_checked" &&
+    claim("unknown", `${worst.reason} Its absence here shows nothing.`, {
+      next: `Leave ${project} out with --project, or track its own failure`,
+    });
   const decided = spared || (worst ? unlessWordless(worst, withFix) : nothing);
   const unread = [
     ...hostsWithGaps(evidence.attempts, project, [windows.before, sinceRollout(inquiry)]),
@@ -68,7 +97,11 @@ export function failureGone(subject: Case, inquiry: Inquiry, evidence: Evidence,
   return {
     claim: {
       ...unlessUnread(decided, [...new Set(unread)]),
-      children: each.map(({ failure, found }) => ({ name: failure.fingerprint, status: found.status, reason: found.reason })),
+      children: each.map(({ failure, found }) => ({
+        name: failure.fingerprint,
+        status: found.status,
+        reason: found.reason,
+      })),
     },
     failures: each.map(({ failure }) => failure),
     resumedAt: each.find(({ resumedAt }) => resumedAt !== null)?.resumedAt ?? null,
@@ -81,27 +114,43 @@ function receiptOf({ item, host, build, started }: Attempt): string {
 
 function returned(fingerprint: string, returns: Attempt[]): Claim {
   const last = returns.at(-1) as Attempt;
-  return claim("refuted", `${fingerprint} struck ${countOf(returns.length, "time")} since the rollout, last at ${shortTime(last.started)} on ${last.host}.`, {
-    next: `Find why ${fingerprint} is still there: start from ${last.item ?? "the attempt"} on ${last.host}`,
-    receipts: returns.slice(-5).map(receiptOf),
-  });
+  return claim(
+    "refuted",
+    `${fingerprint} struck ${countOf(returns.length, "time")} since the rollout, last at ${shortTime(last.started)} on ${last.host}.`,
+    {
+      next: `Find why ${fingerprint} is still there: start from ${last.item ?? "the attempt"} on ${last.host}`,
+      receipts: returns.slice(-5).map(receiptOf),
+    },
+  );
 }
 
 function neverSeen(fingerprint: string, { project }: Case, seen: ReadonlySet<string>): Claim {
-  if (seen.has(fingerprint)) return claim("not_checked", `${fingerprint} did not strike ${project} before the rollout.`);
+  if (seen.has(fingerprint))
+    return claim("not_checked", `${fingerprint} did not strike ${project} before the rollout.`);
   const guess = nearest(fingerprint, [...seen]);
-  return claim("unknown", `${fingerprint} was never seen in this history, so its absence shows nothing.${guess ? ` Did you mean ${guess}?` : ""}`, {
-    next: "Get the failure's fingerprint from its text with match",
-  });
+  return claim(
+    "unknown",
+    `${fingerprint} was never seen in this history, so its absence shows nothing.${guess ? ` Did you mean ${guess}?` : ""}`,
+    {
+      next: "Get the failure's fingerprint from its text with match",
+    },
+  );
 }
 
 /** A failure without text could be the tracked one. */
 function unlessWordless(found: Claim, withFix: readonly Attempt[]): Claim {
-  const wordless = withFix.filter(({ outcome, failures }) => outcome === "failed" && (failures.length === 0 || failures.some(({ text }) => text === null)));
+  const wordless = withFix.filter(
+    ({ outcome, failures }) =>
+      outcome === "failed" && (failures.length === 0 || failures.some(({ text }) => text === null)),
+  );
   const last = wordless.at(-1);
   if (!last || found.status === "refuted" || found.status === "unknown") return found;
-  return claim("unknown", `${countOf(wordless.length, "failure")} since the rollout left no text, so the tracked one may be among them.`, {
-    next: `Look at what failed: ${receiptOf(last)}`,
-    receipts: wordless.slice(-5).map(receiptOf),
-  });
+  return claim(
+    "unknown",
+    `${countOf(wordless.length, "failure")} since the rollout left no text, so the tracked one may be among them.`,
+    {
+      next: `Look at what failed: ${receiptOf(last)}`,
+      receipts: wordless.slice(-5).map(receiptOf),
+    },
+  );
 }

@@ -7,7 +7,12 @@ import type { Claim } from "../results.ts";
 import { baselineOf, type Case, type Evidence, type Inquiry, oldBuildTest, sinceRollout } from "./case.ts";
 import { claim, unlessUnread } from "./claim.ts";
 
-export function healthyClaim(subject: Case, inquiry: Inquiry, evidence: Evidence, { judgement, before, after }: Compared): Claim {
+export function healthyClaim(
+  subject: Case,
+  inquiry: Inquiry,
+  evidence: Evidence,
+  { judgement, before, after }: Compared,
+): Claim {
   const { project, attempts } = subject;
   const { windows, now } = inquiry;
   const span = baselineOf(subject, inquiry, evidence.lookedFrom);
@@ -18,10 +23,21 @@ export function healthyClaim(subject: Case, inquiry: Inquiry, evidence: Evidence
   const isOld = oldBuildTest(inquiry, evidence);
   const rest = sampleOf(attempts, { from: after.span.to, to: Math.max(after.span.to, now) });
   const later = { span: rest.span, trials: rest.trials.filter((attempt) => !isOld(attempt)) };
-  const { status, reason } = judgeHealth({ baseline: baseline?.trials.length ? baseline : null, before, after, later, judgement });
+  const { status, reason } = judgeHealth({
+    baseline: baseline?.trials.length ? baseline : null,
+    before,
+    after,
+    later,
+    judgement,
+  });
 
   const found = claim(status, reason, {
-    next: status === "verified" ? null : status === "refuted" ? `Find what keeps ${project} from succeeding; compare lists its failure classes` : `Let ${project} run`,
+    next:
+      status === "verified"
+        ? null
+        : status === "refuted"
+          ? `Find what keeps ${project} from succeeding; compare lists its failure classes`
+          : `Let ${project} run`,
     receipts: baseline ? [`Before the incident: ${shortTime(span.from)} to ${shortTime(span.to)}`] : [],
   });
   const unread = [

@@ -21,7 +21,9 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
   const { fix, claims, stages } = inquiry;
   if (!namesBuild(fix)) {
     if (fix.pr === null) return claim("not_checked", "The rollout names no build.");
-    return claim("pending", `Pull request ${fix.pr} is not known to be merged, so no build can be shown to hold it.`, { next: `Merge pull request ${fix.pr}, or name the fix with --commit` });
+    return claim("pending", `Pull request ${fix.pr} is not known to be merged, so no build can be shown to hold it.`, {
+      next: `Merge pull request ${fix.pr}, or name the fix with --commit`,
+    });
   }
   if (stages.includes("job")) return byHeads(subject, inquiry, evidence);
   const used = targets.filter(({ projects }) => includes(projects, subject.project));
@@ -33,32 +35,55 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
   }));
   if (used.length + lagging.length === 0) {
     return claims.includes("installed") || evidence.readbacks
-      ? claim("unknown", "No build was read back for this project.", { next: "Give its hosts a dashboard or an endpoint in the configuration" })
+      ? claim("unknown", "No build was read back for this project.", {
+          next: "Give its hosts a dashboard or an endpoint in the configuration",
+        })
       : claim("not_checked", "This source cannot read back a build.");
   }
   const children = [
     ...used.map(({ name, state, reason, version, commit }) => {
-      const reverted = state === "outdated" && holdingOf({ version, commit }, fix, evidence.lineage).holds === "reverted";
-      const status: Status = state === "running" ? "verified" : state === "unknown" ? "unknown" : reverted ? "refuted" : "pending";
+      const reverted =
+        state === "outdated" && holdingOf({ version, commit }, fix, evidence.lineage).holds === "reverted";
+      const status: Status =
+        state === "running" ? "verified" : state === "unknown" ? "unknown" : reverted ? "refuted" : "pending";
       return { name, status, reason, next: state === "running" ? "" : REMEDIES[state].next };
     }),
     ...lagging,
   ];
-  const receipts = used.filter(({ state }) => state === "running").map((target) => `${target.name} read back ${describeBuild(target)} at ${shortTime(Date.parse(target.observed_at ?? ""))}`);
+  const receipts = used
+    .filter(({ state }) => state === "running")
+    .map(
+      (target) =>
+        `${target.name} read back ${describeBuild(target)} at ${shortTime(Date.parse(target.observed_at ?? ""))}`,
+    );
   const shown = { receipts, children: children.map(({ next: _, ...child }) => child) };
   const worst = worstOf(children);
   if (!worst || worst.status === "verified") {
-    return claim("verified", `${listOf([...new Set(used.map(({ version, commit }) => version ?? describeBuild({ version, commit })))])} on ${used.length === 1 ? used[0]?.name : `all ${used.length} targets`}.`, shown);
+    return claim(
+      "verified",
+      `${listOf([...new Set(used.map(({ version, commit }) => version ?? describeBuild({ version, commit })))])} on ${used.length === 1 ? used[0]?.name : `all ${used.length} targets`}.`,
+      shown,
+    );
   }
-  return claim(worst.status, `The fix runs on ${receipts.length} of ${countOf(children.length, "target")}. ${worst.name}: ${worst.reason}.`, { ...shown, next: `${worst.name}: ${worst.next}` });
+  return claim(
+    worst.status,
+    `The fix runs on ${receipts.length} of ${countOf(children.length, "target")}. ${worst.name}: ${worst.reason}.`,
+    { ...shown, next: `${worst.name}: ${worst.next}` },
+  );
 }
 
 /** The latest attempt of each host that has no readback, where that attempt shows a build without the fix. */
-export function laggingHosts({ attempts }: Case, inquiry: Inquiry, evidence: Evidence, targets: readonly Target[]): Attempt[] {
+export function laggingHosts(
+  { attempts }: Case,
+  inquiry: Inquiry,
+  evidence: Evidence,
+  targets: readonly Target[],
+): Attempt[] {
   if (!namesBuild(inquiry.fix) || inquiry.stages.includes("job")) return [];
   const holds = holderOf(inquiry, evidence);
   const latest = new Map<string, Attempt>();
-  for (const attempt of sampleOf(attempts, { from: inquiry.windows.after.from, to: inquiry.now }).trials) latest.set(attempt.host, attempt);
+  for (const attempt of sampleOf(attempts, { from: inquiry.windows.after.from, to: inquiry.now }).trials)
+    latest.set(attempt.host, attempt);
   for (const name of [...targets.map((target) => target.name), ...inquiry.retired]) latest.delete(name);
   return [...latest.values()].filter(({ build }) => ["no", "reverted"].includes(holds(build)));
 }
@@ -74,13 +99,23 @@ function byHeads({ project, attempts }: Case, inquiry: Inquiry, evidence: Eviden
   // A re-run of an older head says nothing about the branch, so each head counts where it first ran.
   const heads = [...new Map(runs.map((run) => [run.build?.commit, run])).values()];
   const latest = heads.findLast(({ build }) => holds(build) !== "no");
-  const where = latest && `The run of ${shortTime(latest.started)} is on ${describeBuild(latest.build)}, which ${holdingOf(latest.build, fix, evidence.lineage).why}.`;
+  const where =
+    latest &&
+    `The run of ${shortTime(latest.started)} is on ${describeBuild(latest.build)}, which ${holdingOf(latest.build, fix, evidence.lineage).why}.`;
   const found = !where
-    ? claim("pending", runs.length ? `None of the ${countOf(runs.length, "run")} since the rollout is on a head that holds the fix.` : "Nothing has run since the rollout.", { next: `Run ${project} on a head that holds the fix` })
+    ? claim(
+        "pending",
+        runs.length
+          ? `None of the ${countOf(runs.length, "run")} since the rollout is on a head that holds the fix.`
+          : "Nothing has run since the rollout.",
+        { next: `Run ${project} on a head that holds the fix` },
+      )
     : holds(latest.build) === "yes"
       ? claim("verified", where, { receipts: [where] })
       : holds(latest.build) === "reverted"
         ? claim("refuted", where, { next: "Land the fix again, and record that rollout" })
-        : claim("unknown", `GitHub could not say whether ${describeBuild(latest.build)} holds the fix.`, { next: "Check the fix's commit, and that the app may read the repository's contents" });
+        : claim("unknown", `GitHub could not say whether ${describeBuild(latest.build)} holds the fix.`, {
+            next: "Check the fix's commit, and that the app may read the repository's contents",
+          });
   return unlessGaps(found, evidence.attempts, project, [sinceRollout(inquiry)]);
 }

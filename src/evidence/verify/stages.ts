@@ -10,7 +10,12 @@ type Shown = NonNullable<CohortItem["stages"][Stage]>;
 /** What is known of one item: its receipts and landings, each oldest first. */
 export type Track = Member & { receipts: readonly Receipt[]; landings: readonly Landing[] };
 
-export type Rules = { stages: readonly Stage[]; rollout: number; fixNamed: boolean; holds: (build: Build | null) => Holding["holds"] };
+export type Rules = {
+  stages: readonly Stage[];
+  rollout: number;
+  fixNamed: boolean;
+  holds: (build: Build | null) => Holding["holds"];
+};
 
 const NOT_BY_ITSELF: Record<Exclude<DeliveryKind, "autonomous">, string> = {
   operator: "a person merged it",
@@ -29,16 +34,26 @@ function short(commit: string | null): string {
 }
 
 /** Follows an item to its landing. Every stage must be on one base and head: those that landed, or else the last published. */
-export function followToLanding({ item, failedAt, receipts, landings }: Track, { stages, rollout, holds }: Rules): CohortItem {
+export function followToLanding(
+  { item, failedAt, receipts, landings }: Track,
+  { stages, rollout, holds }: Rules,
+): CohortItem {
   const passed = (stage: Stage) => receipts.filter((receipt) => receipt.stage === stage && receipt.result === "passed");
   const merge = passed("landing")[0];
   const head = (merge ?? passed("publication").at(-1))?.head ?? null;
   const onHead = (receipt: Receipt) => head !== null && receipt.head !== null && sameCommit(receipt.head, head);
   // What was checked or published again after the merge is not what landed.
   const inTime = (receipt: Receipt) => !merge || receipt.stage === "landing" || receipt.at <= merge.at;
-  const based = (from: readonly Receipt[]) => from.findLast((receipt) => onHead(receipt) && receipt.base !== null && inTime(receipt))?.base;
-  const base = merge?.base ?? based(passed("publication")) ?? passed("publication").findLast(onHead)?.base ?? based(receipts) ?? null;
-  const onSource = (receipt: Receipt) => onHead(receipt) && (receipt.base === null || base === null || sameCommit(receipt.base, base));
+  const based = (from: readonly Receipt[]) =>
+    from.findLast((receipt) => onHead(receipt) && receipt.base !== null && inTime(receipt))?.base;
+  const base =
+    merge?.base ??
+    based(passed("publication")) ??
+    passed("publication").findLast(onHead)?.base ??
+    based(receipts) ??
+    null;
+  const onSource = (receipt: Receipt) =>
+    onHead(receipt) && (receipt.base === null || base === null || sameCommit(receipt.base, base));
 
   const remarks: string[] = [];
   const proofs: Receipt[] = [];
@@ -62,8 +77,11 @@ export function followToLanding({ item, failedAt, receipts, landings }: Track, {
     if (latest?.result === "failed") return shown("pending", "failed on this base and head", latest);
     const elsewhere = passed(stage).at(-1);
     if (!elsewhere || latest) return shown("pending", "not observed", undefined);
-    if (head === null) return shown("pending", "passed, but no receipt names the head that it would have to match", elsewhere);
-    const other = onHead(elsewhere) ? `base (${short(elsewhere.base)}, not ${short(base)})` : `head (${short(elsewhere.head)}, not ${short(head)})`;
+    if (head === null)
+      return shown("pending", "passed, but no receipt names the head that it would have to match", elsewhere);
+    const other = onHead(elsewhere)
+      ? `base (${short(elsewhere.base)}, not ${short(base)})`
+      : `head (${short(elsewhere.head)}, not ${short(head)})`;
     return shown("pending", `passed on another ${other}`, elsewhere);
   };
 
@@ -79,7 +97,14 @@ export function followToLanding({ item, failedAt, receipts, landings }: Track, {
       : old
         ? `its ${old.stage} ran on ${describeBuild(old.build)}, without the fix`
         : `passed every stage on base ${short(base)}, head ${short(head)}`;
-  return { item, stages: Object.fromEntries(followed), proves: !open && !early && !old, landed: landings.length > 0, reason, remarks };
+  return {
+    item,
+    stages: Object.fromEntries(followed),
+    proves: !open && !early && !old,
+    landed: landings.length > 0,
+    reason,
+    remarks,
+  };
 }
 
 /** Follows a job that is run again rather than landed: it must pass on a head that holds the fix. */
@@ -89,6 +114,21 @@ export function followToPass({ item, receipts }: Track, { rollout, fixNamed, hol
   const last = onFix.at(-1);
   const job = pass
     ? shown("verified", `passed on ${short(pass.head)}`, pass)
-    : shown("pending", !last ? `has not run${fixNamed ? " on a head that holds the fix" : " since the rollout"}` : last.result === "running" ? "running" : `failed on ${short(last.head)}`, last);
-  return { item, stages: { job }, proves: pass !== undefined, landed: pass !== undefined, reason: job.reason, remarks: [] };
+    : shown(
+        "pending",
+        !last
+          ? `has not run${fixNamed ? " on a head that holds the fix" : " since the rollout"}`
+          : last.result === "running"
+            ? "running"
+            : `failed on ${short(last.head)}`,
+        last,
+      );
+  return {
+    item,
+    stages: { job },
+    proves: pass !== undefined,
+    landed: pass !== undefined,
+    reason: job.reason,
+    remarks: [],
+  };
 }

@@ -15,18 +15,26 @@ import { installedClaim } from "./installed.ts";
 import { pathClaim } from "./path.ts";
 
 /** The projects of an inquiry, each with the failure that is followed in it. */
-export function casesOf(inquiry: Inquiry, evidence: Pick<Evidence, "attempts" | "landings" | "stays" | "holds">): Case[] {
+export function casesOf(
+  inquiry: Inquiry,
+  evidence: Pick<Evidence, "attempts" | "landings" | "stays" | "holds">,
+): Case[] {
   const { before, after } = inquiry.windows;
-  return projectsAsked(inquiry, evidence, [before, after]).map((project) => caseOf(project, inquiry, evidence.attempts));
+  return projectsAsked(inquiry, evidence, [before, after]).map((project) =>
+    caseOf(project, inquiry, evidence.attempts),
+  );
 }
 
 /** Decides every claim from the evidence alone. */
 export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inquiry, evidence)): Verification {
   const { fix, now, windows, retired } = inquiry;
-  const targets = (evidence.readbacks ?? []).filter(({ target }) => !retired.includes(target)).map((readback) => targetOf(readback, fix, evidence.lineage, now));
+  const targets = (evidence.readbacks ?? [])
+    .filter(({ target }) => !retired.includes(target))
+    .map((readback) => targetOf(readback, fix, evidence.lineage, now));
   const seen = new Set<string>();
   for (const { rows } of evidence.attempts) {
-    for (const { failures, started } of rows) for (const { fingerprint } of failures) if (fingerprint && started < windows.at) seen.add(fingerprint);
+    for (const { failures, started } of rows)
+      for (const { fingerprint } of failures) if (fingerprint && started < windows.at) seen.add(fingerprint);
   }
   const projects = cases.map((each) => verifyProject(each, inquiry, evidence, targets, seen));
   const frame = frameOf(inquiry, evidence, [windows.before, sinceRollout(inquiry)]);
@@ -35,12 +43,15 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
     ...frame,
     inferred: [
       ...frame.inferred,
-      ...(defaults ? ["No fingerprint is tracked, so each project's most frequent one in the before window is followed."] : []),
+      ...(defaults
+        ? ["No fingerprint is tracked, so each project's most frequent one in the before window is followed."]
+        : []),
       ...(retired.length ? [`Retired, and no longer expected: ${listOf(retired, 10)}.`] : []),
     ],
     checked_at: iso(now),
     ...answerOf(projects, frame.coverage),
-    recovered: projects.length > 0 && projects.every(({ recovered }) => recovered) && frame.coverage.status === "complete",
+    recovered:
+      projects.length > 0 && projects.every(({ recovered }) => recovered) && frame.coverage.status === "complete",
     builds: { fix, targets, trail: withRunningStep(evidence.trail, targets, fix) },
     projects,
     detected: [
@@ -51,7 +62,13 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
   };
 }
 
-function verifyProject(subject: Case, inquiry: Inquiry, evidence: Evidence, targets: Target[], seen: Set<string>): ProjectVerification {
+function verifyProject(
+  subject: Case,
+  inquiry: Inquiry,
+  evidence: Evidence,
+  targets: Target[],
+  seen: Set<string>,
+): ProjectVerification {
   const { windows } = inquiry;
   const compared = compareProject(subject.project, evidence, windows, oldBuildTest(inquiry, evidence));
   const gone = failureGone(subject, inquiry, evidence, seen);
@@ -63,7 +80,12 @@ function verifyProject(subject: Case, inquiry: Inquiry, evidence: Evidence, targ
   const onceClosed = (found: Claim): Claim =>
     windows.closed || found.status !== "verified"
       ? found
-      : { ...found, status: "pending", reason: `So far: ${found.reason}`, next: `Wait for the window to close at ${shortTime(windows.after.to)}` };
+      : {
+          ...found,
+          status: "pending",
+          reason: `So far: ${found.reason}`,
+          next: `Wait for the window to close at ${shortTime(windows.after.to)}`,
+        };
   const claims = {
     installed: installedClaim(subject, inquiry, evidence, targets),
     failure_gone: gone.claim,
