@@ -16,7 +16,12 @@ export function fleetOf(attempts) {
     const days = attempts / (PROJECTS.length * PER_HOUR * 24);
     const projects = Object.fromEntries(PROJECTS.map((name) => [name, repaired]));
     const config = simulateFleet(folder, { now, rollout, days, perHour: PER_HOUR, projects });
-    made.set(attempts, { config, now, rollout, databases: ["studio.db", "laptop.db"].map((file) => join(folder, file)) });
+    made.set(attempts, {
+      config,
+      now,
+      rollout,
+      databases: ["studio.db", "laptop.db"].map((file) => join(folder, file)),
+    });
   }
   return made.get(attempts);
 }

@@ -30,7 +30,8 @@ export const RUNBOOK_REPORTS = Object.keys(HEADINGS);
 
 /** Runs a report's query on one host as an operator would. Audit queries start at `from`; the others cover the day before `to`. */
 export function byHand(path, report, { from, to }) {
-  const dated = (sql) => sql.replace(/'\d{4}-\d\d-\d\dT00:00:00Z'/g, `'${iso(from)}'`).replaceAll("'now'", `'${iso(to)}'`);
+  const dated = (sql) =>
+    sql.replace(/'\d{4}-\d\d-\d\dT00:00:00Z'/g, `'${iso(from)}'`).replaceAll("'now'", `'${iso(to)}'`);
   const [, query] = /\n\n((?:with|select)\b[^;]*);/i.exec(text.slice(text.indexOf(`\n${HEADINGS[report]}`)));
   const db = new Database(path, { readonly: true });
   for (const [view] of text.matchAll(/^create temp view[^;]*/gm)) db.exec(dated(view));

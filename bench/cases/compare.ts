@@ -6,7 +6,16 @@ import { fleetOf } from "../fleet.ts";
 import { figure, PROGRAM, recovery, seconds } from "../measure.ts";
 import { byHand, HAS_RUNBOOK, WITHOUT_RUNBOOK } from "../runbook.ts";
 
-const asking = (verb, { config, rollout }) => [verb, "--config", config, "--at", iso(rollout), "--window", "24h", "--json"];
+const asking = (verb, { config, rollout }) => [
+  verb,
+  "--config",
+  config,
+  "--at",
+  iso(rollout),
+  "--window",
+  "24h",
+  "--json",
+];
 const fleet = fleetOf(100_000);
 const compare = await seconds(() => recovery(asking("compare", fleet)), 9);
 
@@ -14,19 +23,32 @@ if (HAS_RUNBOOK) {
   const sql = await seconds(() => {
     for (const path of fleet.databases) {
       for (const to of [fleet.rollout, fleet.rollout + DAY]) {
-        for (const report of ["concurrency", "lanes", "blocked", "tokens-by-outcome", "tokens-per-merge"]) byHand(path, report, { from: to - DAY, to });
+        for (const report of ["concurrency", "lanes", "blocked", "tokens-by-outcome", "tokens-per-merge"])
+          byHand(path, report, { from: to - DAY, to });
       }
     }
   }, 1);
-  figure("first comparison against the runbook's SQL", `${(sql / compare).toFixed(0)}x (${compare.toFixed(3)} s, ${sql.toFixed(1)} s)`, "40x", sql / compare >= 40);
+  figure(
+    "first comparison against the runbook's SQL",
+    `${(sql / compare).toFixed(0)}x (${compare.toFixed(3)} s, ${sql.toFixed(1)} s)`,
+    "40x",
+    sql / compare >= 40,
+  );
 } else figure("first comparison against the runbook's SQL", `${compare.toFixed(3)} s; the ratio is ${WITHOUT_RUNBOOK}`);
 
 const { megabytes } = recovery(asking("compare", fleet), { memory: true });
 figure("its peak memory", `${megabytes.toFixed(0)} MB`, "under 200 MB", megabytes < 200);
 
 const [short, long] = [fleetOf(12_000), fleetOf(120_000)];
-const growth = (await seconds(() => recovery(asking("compare", long)), 9)) / (await seconds(() => recovery(asking("compare", short)), 9));
-figure("ten times the history, same windows", `${growth.toFixed(2)} times as long`, "no longer, within 1.2", growth <= 1.2);
+const growth =
+  (await seconds(() => recovery(asking("compare", long)), 9)) /
+  (await seconds(() => recovery(asking("compare", short)), 9));
+figure(
+  "ten times the history, same windows",
+  `${growth.toFixed(2)} times as long`,
+  "no longer, within 1.2",
+  growth <= 1.2,
+);
 
 const verify = await seconds(() => recovery([...asking("verify", fleet), "--version", NEW_VERSION]), 9);
 figure("verify against compare", `${(verify / compare).toFixed(2)} times as long`, "2", verify / compare <= 2);

@@ -33,9 +33,14 @@ export function coverageOf(reads: Reads, asked: readonly Span[], projects: Proje
   const gaps = new Map(reads.flatMap((read) => gapsOf(read, asked, projects)).map((gap) => [JSON.stringify(gap), gap]));
   const reached = new Map<string, number>();
   for (const { host, covered } of reads) {
-    reached.set(host, covered.reduce((end, { span }) => Math.max(end, span.to), reached.get(host) ?? 0));
+    reached.set(
+      host,
+      covered.reduce((end, { span }) => Math.max(end, span.to), reached.get(host) ?? 0),
+    );
   }
-  const anyRead = reads.some(({ rows, covered }) => rows.length > 0 || covered.some(({ span }) => asked.some((each) => intersect(span, each))));
+  const anyRead = reads.some(
+    ({ rows, covered }) => rows.length > 0 || covered.some(({ span }) => asked.some((each) => intersect(span, each))),
+  );
   return {
     status: reads.length > 0 && gaps.size === 0 ? "complete" : anyRead ? "partial" : "unavailable",
     gaps: [...gaps.values()],

@@ -98,6 +98,9 @@ export function detentHistory(path) {
 /** Writes a configuration with one source, `fleet`, and gives its path. `hosts` maps each name to its settings. */
 export function configureFleet(folder, hosts, settings = {}) {
   const path = join(folder, "recovery.yml");
-  writeFileSync(path, JSON.stringify({ sources: { fleet: { type: "detent", repos: ["acme/ops"], hosts, ...settings } } }));
+  writeFileSync(
+    path,
+    JSON.stringify({ sources: { fleet: { type: "detent", repos: ["acme/ops"], hosts, ...settings } } }),
+  );
   return path;
 }

@@ -23,9 +23,26 @@ export function repaired({ at, rollout, random }) {
  * each attempt, and returns how it differs from a success that lands: null for no attempt at all, the arguments of
  * `attempt`, or `lands: false`, `landing` (the reason on its Done row) and `auditedHead`.
  */
-export function simulateFleet(folder, { now, rollout, days = 4, perHour = 6, hosts = ["studio", "laptop"], projects = { api: repaired }, seed = 1, settings = {} }) {
+export function simulateFleet(
+  folder,
+  {
+    now,
+    rollout,
+    days = 4,
+    perHour = 6,
+    hosts = ["studio", "laptop"],
+    projects = { api: repaired },
+    seed = 1,
+    settings = {},
+  },
+) {
   const random = seeded(seed);
-  const sha = () => Array.from({ length: 5 }, () => Math.floor(random() * 2 ** 32).toString(16).padStart(8, "0")).join("");
+  const sha = () =>
+    Array.from({ length: 5 }, () =>
+      Math.floor(random() * 2 ** 32)
+        .toString(16)
+        .padStart(8, "0"),
+    ).join("");
   const start = now - days * DAY;
   const writes = [];
   const later = (at, write) => at <= now && writes.push({ at, write });
@@ -45,8 +62,21 @@ export function simulateFleet(folder, { now, rollout, days = 4, perHour = 6, hos
       const { lands = true, landing = "merge_worker_programmatic_merge", auditedHead, ...columns } = twist;
       const succeeds = (columns.state ?? "success") === "success" && columns.ended !== null;
       const ended = at + (succeeds ? (4 + Math.floor(random() * 16)) * MINUTE : 5 * SECOND);
-      const work = { history: histories.get(host), project, item: `acme/${project}#${item.number}`, pr: 5000 + item.number, base: item.base, head: sha() };
-      const pushed = succeeds && ended <= now && { work_product_pushed: true, pr_number: work.pr, pr_head_sha: work.head, pr_base_sha: work.base };
+      const work = {
+        history: histories.get(host),
+        project,
+        item: `acme/${project}#${item.number}`,
+        pr: 5000 + item.number,
+        base: item.base,
+        head: sha(),
+      };
+      const pushed = succeeds &&
+        ended <= now && {
+          work_product_pushed: true,
+          pr_number: work.pr,
+          pr_head_sha: work.head,
+          pr_base_sha: work.base,
+        };
       const attempt = {
         project,
         item: work.item,
@@ -57,7 +87,12 @@ export function simulateFleet(folder, { now, rollout, days = 4, perHour = 6, hos
         lane: item.tries ? "Rework" : "In Progress",
         attempt_number: ++item.tries,
         owner_generation: at < rollout ? 1 : 2,
-        worker_metadata_json: { run_mode: "implement", issue_title: "Simulated work. ".repeat(35), dispatch_loop_start: { fingerprint: { workspace_head: item.base } }, ...pushed },
+        worker_metadata_json: {
+          run_mode: "implement",
+          issue_title: "Simulated work. ".repeat(35),
+          dispatch_loop_start: { fingerprint: { workspace_head: item.base } },
+          ...pushed,
+        },
         ...columns,
       };
       const tokens = pushed ? Math.floor(2e5 * 200 ** random()) : 0;
@@ -69,28 +104,77 @@ export function simulateFleet(folder, { now, rollout, days = 4, perHour = 6, hos
 
   for (const history of histories.values()) {
     history.db.exec("begin");
-    history.add("worker_generations", { gen: 1, version: OLD_VERSION, state: "exited", started_at: start, exited_at: rollout });
+    history.add("worker_generations", {
+      gen: 1,
+      version: OLD_VERSION,
+      state: "exited",
+      started_at: start,
+      exited_at: rollout,
+    });
     history.add("worker_generations", { gen: 2, version: NEW_VERSION, state: "active", started_at: rollout });
   }
   for (const { write } of writes.sort((a, b) => a.at - b.at)) write();
   for (const history of histories.values()) {
-    history.add("scheduler_decisions", { project_id: Object.keys(projects)[0], result: "skipped", reason: "retry_pending", decision_at: now });
+    history.add("scheduler_decisions", {
+      project_id: Object.keys(projects)[0],
+      result: "skipped",
+      reason: "retry_pending",
+      decision_at: now,
+    });
     history.db.exec("commit");
     history.close();
   }
-  return configureFleet(folder, Object.fromEntries(hosts.map((host) => [host, { db: `${host}.db`, ...settings[host] }])));
+  return configureFleet(
+    folder,
+    Object.fromEntries(hosts.map((host) => [host, { db: `${host}.db`, ...settings[host] }])),
+  );
 }
 
 function recordAttempt({ history, project, item }, attempt, tokens) {
   const of = itemColumns(project, item);
-  const refused = attempt.attempt_number > 1 && { result: "skipped", reason: "provider_rate_window_backpressure", wait_reason: "provider_rate_window_backpressure" };
-  history.add("scheduler_decisions", { ...of, lane: "Todo", decision_at: attempt.started, result: "selected", ...refused });
+  const refused = attempt.attempt_number > 1 && {
+    result: "skipped",
+    reason: "provider_rate_window_backpressure",
+    wait_reason: "provider_rate_window_backpressure",
+  };
+  history.add("scheduler_decisions", {
+    ...of,
+    lane: "Todo",
+    decision_at: attempt.started,
+    result: "selected",
+    ...refused,
+  });
   if (!tokens) return history.attempt(attempt);
   const output = Math.floor(tokens / 250);
-  const usage = { ...of, input_tokens: tokens - output, cached_input_tokens: Math.floor(tokens * 0.96), output_tokens: output, reasoning_output_tokens: Math.floor(output / 3), total_tokens: tokens, started_at: attempt.started };
-  const session = history.add("codex_sessions", { ...usage, completed_at: attempt.ended, model: "large", agent_role: "code", final_state: "completed" });
-  const spent = { ...usage, session_id: session, finished_at: attempt.ended, event_day: iso(attempt.ended).slice(0, 10) };
-  history.add("workflow_phase_events", { ...spent, phase_type: "agent_session", phase_name: "agent_active", status: "completed", duration_seconds: (attempt.ended - attempt.started) / SECOND });
+  const usage = {
+    ...of,
+    input_tokens: tokens - output,
+    cached_input_tokens: Math.floor(tokens * 0.96),
+    output_tokens: output,
+    reasoning_output_tokens: Math.floor(output / 3),
+    total_tokens: tokens,
+    started_at: attempt.started,
+  };
+  const session = history.add("codex_sessions", {
+    ...usage,
+    completed_at: attempt.ended,
+    model: "large",
+    agent_role: "code",
+    final_state: "completed",
+  });
+  const spent = {
+    ...usage,
+    session_id: session,
+    finished_at: attempt.ended,
+    event_day: iso(attempt.ended).slice(0, 10),
+  };
+  history.add("workflow_phase_events", {
+    ...spent,
+    phase_type: "agent_session",
+    phase_name: "agent_active",
+    status: "completed",
+    duration_seconds: (attempt.ended - attempt.started) / SECOND,
+  });
   history.add("usage_events", { ...spent, model: "large", outcome: "completed" });
   history.attempt({ ...attempt, detent_session_id: session });
 }
@@ -98,7 +182,27 @@ function recordAttempt({ history, project, item }, attempt, tokens) {
 function land({ history, project, item, pr, base, head }, pushed, { landing, auditedHead = head }, later) {
   const checked = { ...itemColumns(project, item), pr_number: pr, base_sha: base, verdict: "pass" };
   const [audited, validated, done] = [4, 9, 12].map((minutes) => pushed + minutes * MINUTE);
-  later(audited, () => history.add("security_audit_runs", { ...checked, head_sha: auditedHead, exit_status: "success", started_at: pushed, completed_at: audited, recorded_at: audited }));
-  later(validated, () => history.add("validator_verdicts", { ...checked, head_sha: head, recorded_at: validated, updated_at: validated }));
-  later(done, () => history.lane({ project, item, at: done, lane: "Done", reason: landing, metadata_json: { pull_request: { number: pr, head_sha: head } } }));
+  later(audited, () =>
+    history.add("security_audit_runs", {
+      ...checked,
+      head_sha: auditedHead,
+      exit_status: "success",
+      started_at: pushed,
+      completed_at: audited,
+      recorded_at: audited,
+    }),
+  );
+  later(validated, () =>
+    history.add("validator_verdicts", { ...checked, head_sha: head, recorded_at: validated, updated_at: validated }),
+  );
+  later(done, () =>
+    history.lane({
+      project,
+      item,
+      at: done,
+      lane: "Done",
+      reason: landing,
+      metadata_json: { pull_request: { number: pr, head_sha: head } },
+    }),
+  );
 }
