@@ -5,10 +5,10 @@ export type GitHub = Pick<Octokit, "rest" | "paginate" | "request">;
 
 // Later versions drop merge_commit_sha from pull requests.
 const API_VERSION = "2022-11-28";
-const TIMEOUT = 30_000;
+export const TIMEOUT = 30_000;
 
 /** Sends each request once: the caller decides what a failure means. */
-export function tokenClient(token: string, baseUrl: string): GitHub {
+export function tokenClient(token: string, baseUrl: string): GitHub & Pick<Octokit, "hook"> {
   const quiet = () => {};
   const client = new Octokit({
     auth: token,
@@ -18,7 +18,13 @@ export function tokenClient(token: string, baseUrl: string): GitHub {
   });
   client.hook.before("request", (options) => {
     options.headers["x-github-api-version"] = API_VERSION;
-    options.request = { signal: AbortSignal.timeout(TIMEOUT), ...options.request };
+    // fetch would repeat a redirected POST as a GET, and its success would pass for the write's.
+    const redirect = options.method === "GET" ? "follow" : "manual";
+    options.request = { signal: AbortSignal.timeout(TIMEOUT), redirect, ...options.request };
+  });
+  client.hook.after("request", ({ status }, { method }) => {
+    if (method !== "GET" && status >= 300)
+      throw Object.assign(new Error("the repository was renamed, or the issue was transferred"), { status });
   });
   return client;
 }

@@ -60,6 +60,8 @@ export function applyKept(store: Store, writes: readonly KeptWrite[], now: numbe
   })();
 }
 
-export function expireKept(store: Store, unusedSince: number): number {
-  return store.prepare("delete from kept where not pinned and used_at < ?").run(unusedSince).changes;
+export function expireKept(store: Store, unusedSince: number, most: number): number {
+  return store
+    .prepare("delete from kept where key in (select key from kept where not pinned and used_at < ? limit ?)")
+    .run(unusedSince, most).changes;
 }

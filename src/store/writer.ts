@@ -1,0 +1,48 @@
+import type { Store } from "./open.ts";
+
+/** Runs a change, whole or not at all, and resolves once it is on disk. */
+export type Write = <T>(change: () => T) => Promise<T>;
+
+type Waiting = { change: () => unknown; resolve: (value: never) => void; reject: (error: unknown) => void };
+
+/** Group commit: the changes of one turn of the event loop share a transaction, and so one wait for the disk. */
+export function groupWriter(store: Store): { write: Write; failing: () => boolean } {
+  store.pragma("synchronous = full");
+  store.pragma(`journal_size_limit = ${2 ** 24}`);
+  let waiting: Waiting[] = [];
+  let failing = false;
+
+  const alone = store.transaction((change: () => unknown) => change());
+  const together = store.transaction((batch: Waiting[]) =>
+    batch.map(({ change, resolve, reject }) => {
+      try {
+        const value = alone(change);
+        return () => resolve(value as never);
+      } catch (error) {
+        // On a full disk SQLite may roll back the whole transaction, and with it the changes before this one.
+        if (!store.inTransaction || /^SQLITE_(FULL|IOERR)/.test((error as { code?: string }).code ?? "")) throw error;
+        return () => reject(error);
+      }
+    }),
+  );
+
+  function commit(): void {
+    const batch = waiting;
+    waiting = [];
+    try {
+      for (const tell of together.immediate(batch)) tell();
+      failing = false;
+    } catch (error) {
+      failing = true;
+      for (const { reject } of batch) reject(error);
+    }
+  }
+
+  return {
+    write: (change) =>
+      new Promise((resolve, reject) => {
+        if (waiting.push({ change, resolve, reject }) === 1) setImmediate(commit);
+      }),
+    failing: () => failing,
+  };
+}
