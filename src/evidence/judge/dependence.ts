@@ -1,7 +1,17 @@
 import { plus, type Series, share, type Tally } from "./series.ts";
-import { failed, type Trial } from "./trial.ts";
+import { failed, type Sample, type Trial } from "./trial.ts";
 
-// Each function gives a design effect: how many attempts are worth one independent trial.
+/**
+ * Design effects, each how many attempts are worth one independent trial:
+ * from batches alone, with retries, and with bursts too.
+ */
+export type Dependence = { batch: number; retry: number; overall: number };
+
+export function dependenceOf(before: Series & Sample, after: Series & Sample): Dependence {
+  const batch = batchEffect(before, after);
+  const retry = Math.max(batch, retryEffect(before.trials, after.trials));
+  return { batch, retry, overall: Math.max(retry, burstEffect(before, after, 4)) };
+}
 
 /** From attempts that share a batch. The spread is about the common share, so evidence never outgrows the number of batches. */
 export function batchEffect(a: Series, b: Series): number {
@@ -39,7 +49,7 @@ function scatter(series: Series, length: number): { seen: number; expected: numb
 }
 
 /** From retries: one item that fails thirty times is one piece of bad luck. */
-export function retryEffect(before: readonly Trial[], after: readonly Trial[]): number {
+function retryEffect(before: readonly Trial[], after: readonly Trial[]): number {
   const items = new Map<string, Tally & { passed: boolean; recurs: boolean }>();
   const sides = [before, after];
   for (const trials of sides) {

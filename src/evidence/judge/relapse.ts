@@ -2,7 +2,7 @@ import { shortTime } from "../../input/time.ts";
 import type { Finding } from "../status.ts";
 import { batchEffect } from "./dependence.ts";
 import { type Batch, plus, type Series, share, total } from "./series.ts";
-import { type Spell, usualShare, worstSpell } from "./spell.ts";
+import { isSeveral, type Spell, usualShare, worstSpell } from "./spell.ts";
 import { outOf } from "./words.ts";
 
 /** The score that a spell needs anywhere, on top of the logarithm of the number of places where it could have begun. */
@@ -18,7 +18,7 @@ export function findRelapse(baseline: Series, after: Series, later: Series): Fin
   const usual = usualShare(calm, effect);
   const known = worstSpell(baseline.batches, usual, effect).score;
   const worst = worstSpell(since.batches, usual, effect);
-  if (worst.bad >= 2.5 * effect && worst.score >= ANYWHERE + Math.log(since.batches.length) + 2 * known) {
+  if (isSeveral(worst, effect) && worst.score >= ANYWHERE + Math.log(since.batches.length) + 2 * known) {
     return { status: "refuted", reason: `${describe(worst)}, which is far worse than usual.` };
   }
   const latest = worstSpell(since.batches, usual, effect, true);

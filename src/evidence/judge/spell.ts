@@ -38,6 +38,11 @@ export function support({ bad, all }: Tally, rather: number, than: number, effec
   return (bad * Math.log(rather / than) + (all - bad) * Math.log((1 - rather) / (1 - than))) / effect;
 }
 
+/** One or two failures make no spell, however clean the rest. */
+export function isSeveral({ bad }: Tally, effect: number): boolean {
+  return bad >= 2.5 * effect;
+}
+
 /** Nearly nothing got through, several times in a row. */
 export function isOutage(spell: Series): boolean {
   return spell.batches.length >= 3 && share(spell) >= 0.9;

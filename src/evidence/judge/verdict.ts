@@ -2,10 +2,11 @@ import { roughDuration } from "../../input/duration.ts";
 import { shortTime } from "../../input/time.ts";
 import { lengthOf } from "../span.ts";
 import { type Contrast, contrast, type Effect, NOISE, zFor } from "./contrast.ts";
-import { batchEffect, burstEffect, retryEffect } from "./dependence.ts";
-import { type Dependence, type Fall, findFall, findResumption, K } from "./fall.ts";
+import { batchEffect, type Dependence, dependenceOf } from "./dependence.ts";
+import { type Fall, findFall, findRise } from "./fall.ts";
 import { hostShift } from "./hosts.ts";
 import { countQuietSpells } from "./quiet-spells.ts";
+import { findResumption } from "./resumption.ts";
 import { type Series, seriesOf } from "./series.ts";
 import { failed, type Sample, unsuccessful } from "./trial.ts";
 import { counted, interval, outOf, percent } from "./words.ts";
@@ -42,9 +43,7 @@ export function judge(beforeSample: Sample, afterSample: Sample, earlier?: Sampl
   const plain = { effect: null, resumedAt: null, wantsEarlier: false };
   if (before.all === 0 || after.all === 0)
     return { ...plain, verdict: "inconclusive", reason: whyEmpty(before, after) };
-  const batch = batchEffect(before, after);
-  const retry = Math.max(batch, retryEffect(before.trials, after.trials));
-  const effects = { batch, retry, overall: Math.max(retry, burstEffect(before, after, K.shortO)) };
+  const effects = dependenceOf(before, after);
   const change = contrast(before, after, effects.overall);
   const { z: _, ...effect } = change;
   return { ...plain, effect, ...rule({ before, after, effects, change }, earlier) };
@@ -60,14 +59,14 @@ function rule(comparison: Comparison, earlier?: Sample): Ruling {
   const { before, after, effects, change } = comparison;
   if (Math.min(before.batches.length, after.batches.length) < FEWEST) return tooLittle(comparison);
   const moved = change.after - change.before;
-  const resumed = moved < 0 ? findResumption(before, after, effects.batch) : null;
+  // With enough traffic any drift is significant; under a tenth of the rate it is no change to an operator.
+  const slight = Math.abs(moved) < 0.1 * Math.max(change.before, change.after);
+  const shown = slight ? null : moved < 0 ? findFall(before, after, effects) : findRise(before, after, effects);
+  const resumed = moved < 0 ? findResumption(before, after, effects.batch, shown?.kind === "onsets") : null;
   if (resumed && !resumed.moments) {
     const reason = `${went(comparison)}, but success had resumed by ${shortTime(resumed.at)}, before the rollout, so the fix is not shown to be the cause.`;
     return { verdict: "inconclusive", reason, resumedAt: resumed.at };
   }
-  // With enough traffic any drift is significant; under a tenth of the rate it is no change to an operator.
-  const slight = Math.abs(moved) < 0.1 * Math.max(change.before, change.after);
-  const shown = slight ? null : moved < 0 ? findFall(before, after, effects) : findRise(comparison);
   const same = !shown && Math.max(-change.low, change.high) <= sameWithin(change);
   if (!shown && !same) return { ...tooLittle(comparison), resumedAt: resumed?.at ?? null };
   const shift = hostShift(before.trials, after.trials, change.before);
@@ -83,15 +82,6 @@ function rule(comparison: Comparison, earlier?: Sample): Ruling {
   return { ...ruling, reason, resumedAt: resumed.at };
 }
 
-/** A rise is a fall with time running backwards. */
-function findRise({ before, after, effects }: Comparison): Fall | null {
-  const backwards = (side: Series) => ({ ...side, batches: side.batches.toReversed() });
-  const rise = findFall(backwards(after), backwards(before), effects);
-  if (!rise) return null;
-  const { before: high, after: low, low: least, high: most, z } = rise.change;
-  return { ...rise, change: { before: low, after: high, low: -most, high: -least, z: -z } };
-}
-
 /** A fall is an improvement unless the failures only changed their name, or have come and gone like this before. */
 function credit(comparison: Comparison, fall: Fall, earlier?: Sample): Ruling {
   const { before, after, effects } = comparison;
@@ -103,10 +93,10 @@ function credit(comparison: Comparison, fall: Fall, earlier?: Sample): Ruling {
     return { verdict: "inconclusive", reason };
   }
   const improved: Ruling = { verdict: "improved", reason: describe(comparison, fall) };
-  if (fall.kind === "overall" && fall.change.z <= -BEYOND_DOUBT) return improved;
+  if (fall.kind !== "edge" && fall.change.z <= -BEYOND_DOUBT) return improved;
   if (!earlier) return { ...improved, wantsEarlier: true };
   const history = seriesOf(earlier.trials, failed).batches.concat(before.batches);
-  const spells = countQuietSpells(history, before, after, effects.batch);
+  const spells = countQuietSpells(history, fall.kind === "edge" ? fall.spell : before, after, effects.batch);
   if (spells < (fall.change.z <= -STRONG ? 2 : 1)) return improved;
   const reason = `${went(comparison)}, but they fell as far ${spells === 1 ? "once" : `${spells} times`} in the ${roughDuration(before.span.to - earlier.span.from)} before the rollout. Try a window of ${roughDuration(3 * lengthOf(after.span))}, to outlast such quiet spells.`;
   return { verdict: "inconclusive", reason };
@@ -124,7 +114,8 @@ function went({ before, after, change }: Comparison, verb = "went", detail = `, 
 }
 
 function describe(comparison: Comparison, shown: Fall): string {
-  const { before, after, low, high, z } = { ...shown.change, low: comparison.change.low, high: comparison.change.high };
+  const { before, after, z } = shown.change;
+  const { low, high } = comparison.change;
   const verb = z < 0 ? "fell" : "rose";
   const fresh = comparison.before.bad === 0 ? " They are new since the rollout." : "";
   if (shown.kind !== "edge" && (high < 0 || low > 0)) return `${went(comparison, verb)}.${fresh}`;
