@@ -27,8 +27,12 @@ async function openKind(
   selection: Selection,
 ): Promise<Source> {
   switch (config.type) {
-    case "detent":
-      return (await import("./detent/source.ts")).openDetent(name, config, around);
+    case "detent": {
+      const local = await (await import("./detent/source.ts")).openDetent(name, config, around);
+      if (local.readers.length === Object.keys(config.hosts).length) return local;
+      const pushed = await (await import("./push/reader.ts")).pushedReaders(name, config, around);
+      return { ...local, readers: [...local.readers, ...pushed] };
+    }
     case "detent-hub":
       return (await import("./hub/source.ts")).openHub(name, config, around);
     case "github-actions":

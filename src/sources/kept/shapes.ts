@@ -1,5 +1,6 @@
 import { type Attempt, type Failure, failureOf, type Hold, NO_FAILURES } from "../../evidence/rows.ts";
 import type { Span } from "../../evidence/span.ts";
+import { UNFINISHED } from "../../reports/datasets.ts";
 import type { DatasetName, Datasets } from "../source.ts";
 
 /** What keeping needs to know about one kind of row. */
@@ -12,11 +13,10 @@ export type Shape<T> = {
   asOf?: (row: T, now: number) => T;
 };
 
-export function instant(at: number): Span {
-  return { from: at, to: at + 1 };
-}
-
-const event: Shape<{ at: number }> = { extent: ({ at }) => instant(at) };
+const event: Shape<{ at: number; until?: number }> = {
+  extent: ({ at, until = at }) => ({ from: at, to: Math.max(until, at + 1) }),
+  unsettled: ({ until }) => until === UNFINISHED,
+};
 
 export const ATTEMPT: Shape<Attempt> = {
   extent: ({ started, ended }) => ({ from: started, to: Math.max(ended ?? 0, started + 1) }),
@@ -35,7 +35,7 @@ const hold: Shape<Hold> = {
 
 const SHAPES: Partial<Record<DatasetName, unknown>> = { attempts: ATTEMPT, holds: hold };
 
-/** Every other dataset's rows are events, which happen `at` one moment. */
+/** Every other dataset's rows are events, which happen `at` one moment and may last `until` another. */
 export function shapeOf<D extends DatasetName>(dataset: D): Shape<Datasets[D]> {
   return (SHAPES[dataset] ?? event) as Shape<Datasets[D]>;
 }

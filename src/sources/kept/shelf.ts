@@ -29,30 +29,30 @@ export function keyOf(prefix: string, day: Span): string {
   return prefix + new Date(day.from).toISOString().slice(0, 10);
 }
 
-/** What the shelf holds of a span, as layers for `overlay`. */
-export function take<T>({ keep, prefix, shape }: Shelf<T>, span: Span): Read<T>[] {
+/** The keys of the days that a span touches, the latest first. */
+export function keysIn(keep: Keep, prefix: string, span: Span): string[] {
   return keep
     .keys(prefix)
     .filter((key) => intersect(dayOf(Date.parse(key.slice(prefix.length))), span))
-    .reverse()
+    .reverse();
+}
+
+/** What the shelf holds of a span, as layers for `overlay`. */
+export function take<T>({ keep, prefix, shape }: Shelf<T>, span: Span): Read<T>[] {
+  return keysIn(keep, prefix, span)
     .flatMap((key) => keep.get<Read<T>>(key) ?? [])
     .map((day) => clip(day, span, shape));
 }
 
 /** Lays a read over the days that it covers. */
-export function shelve<T>(shelf: Shelf<T>, read: Read<T>): void {
+export function shelve<T>({ keep, prefix, shape, pinned }: Shelf<T>, read: Read<T>): void {
   const days = new Set<number>();
   for (const { span } of read.covered) {
     for (let at = dayOf(Math.max(span.from, span.to - MOST_DAYS * DAY)).from; at < span.to; at += DAY) days.add(at);
   }
-  for (const at of days) shelveDay(shelf, dayOf(at), { ...read, causes: [] });
-}
-
-/** Gives what the day now holds. Only the newest read's causes stay, since they explain what is still missing. */
-export function shelveDay<T>({ keep, prefix, shape, pinned }: Shelf<T>, day: Span, read: Read<T>): Read<T> {
-  const key = keyOf(prefix, day);
-  const [fresh, held] = [clip(read, day, shape), keep.get<Read<T>>(key)];
-  const merged = held ? overlay([fresh, { ...held, causes: [] }], shape) : fresh;
-  keep.put(key, merged, { pinned });
-  return merged;
+  for (const day of [...days].map(dayOf)) {
+    const key = keyOf(prefix, day);
+    const [fresh, held] = [clip({ ...read, causes: [] }, day, shape), keep.get<Read<T>>(key)];
+    keep.put(key, held ? overlay([fresh, held], shape) : fresh, { pinned });
+  }
 }
