@@ -18,12 +18,23 @@ export class Unanswered extends Error {
 /** Reads `path`, such as `/pulls/{number}`, under one repository. Fails only with `Unanswered`. */
 export type Ask = <T>(path: string, params: Record<string, unknown>, shape: z.ZodType<T>) => Promise<T>;
 
+export type Tagged<T> = { value: T; etag: string | null };
+
+/** The same, but gives back `held` without a download if GitHub says that it has not changed. */
+export type AskAgain = <T>(
+  path: string,
+  params: Record<string, unknown>,
+  shape: z.ZodType<T>,
+  held: Tagged<T> | undefined,
+) => Promise<Tagged<T>>;
+
 export const PAGE = 100;
+const TIMEOUT = 30 * SECOND;
 // GitHub's secondary limits punish bursts.
 const AT_ONCE = 6;
 
 const PERMISSIONS: [RegExp, string][] = [
-  [/^\/actions\/runners/, "administration"],
+  [/^\/actions\/(runners|permissions)/, "administration"],
   [/^\/actions/, "actions"],
   [/^\/deployments/, "deployments"],
   [/^\/pulls|\/pulls$/, "pull_requests"],
@@ -34,33 +45,41 @@ const PERMISSIONS: [RegExp, string][] = [
 ];
 
 /** Asks at most `budget` times, and not at all after GitHub has rejected the token or asked for a pause. */
-export function asker(github: GitHub, repo: string, budget: number, timeout = 30 * SECOND): Ask {
+export function askers(github: GitHub, repo: string, budget: number): { ask: Ask; askAgain: AskAgain } {
   const limit = pLimit(AT_ONCE);
   let left = budget;
   let stopped: Unanswered | null = null;
-  return (path, params, shape) =>
+  const askAgain: AskAgain = (path, params, shape, held) =>
     limit(async () => {
       if (stopped) throw stopped;
-      if (left-- <= 0) throw new Unanswered(`this command's ${budget} GitHub requests are spent; ask again to read on`);
-      const signal = AbortSignal.timeout(timeout);
-      const { data } = await github
-        .request(`GET /repos/{owner}/{repo}${path}`, {
-          ...repoParams(repo),
-          ...params,
-          request: { signal, retries: 0, ...(params.request as object) },
-        })
+      if (left <= 0) throw new Unanswered(`the budget of ${budget} GitHub requests is spent; ask again to read on`);
+      left--;
+      const request = { signal: AbortSignal.timeout(TIMEOUT), retries: 0, ...(params.request as object) };
+      const headers = held?.etag ? { "if-none-match": held.etag } : {};
+      const response = await github
+        .request(`GET /repos/{owner}/{repo}${path}`, { ...repoParams(repo), ...params, headers, request })
         .catch((error: unknown) => {
-          if (signal.aborted) throw new Unanswered(`GitHub did not answer within ${timeout / SECOND} s`);
-          const pause = pauseOf(error);
-          const failure = pause ?? failureOf(error, repo, path);
-          if (pause || failure.status === 401) stopped = failure;
-          throw failure;
+          if (held && statusOf(error) === 304) return null;
+          const failure = pauseOf(error) ?? failureOf(error, repo, path);
+          if (failure.status === 429 || failure.status === 401) stopped = failure;
+          if (!request.signal.aborted) throw failure;
+          // Waiting as long for every other request would hold the reply for an hour.
+          stopped = new Unanswered("GitHub did not answer in time; ask again later");
+          throw stopped;
         });
-      const parsed = await shape.safeParseAsync(data);
-      if (parsed.success) return parsed.data;
-      const place = parsed.error.issues[0]?.path.join(".") || "its top level";
-      throw new Unanswered(`GitHub's answer to ${path || "the repository"} has an unexpected shape, at ${place}`);
+      if (response) return { value: await shaped(response.data, shape, path), etag: response.headers.etag ?? null };
+      // GitHub does not count an unchanged answer either.
+      left++;
+      return held as NonNullable<typeof held>;
     });
+  return { askAgain, ask: async (path, params, shape) => (await askAgain(path, params, shape, undefined)).value };
+}
+
+async function shaped<T>(data: unknown, shape: z.ZodType<T>, path: string): Promise<T> {
+  const parsed = await shape.safeParseAsync(data);
+  if (parsed.success) return parsed.data;
+  const place = parsed.error.issues[0]?.path.join(".") || "its top level";
+  throw new Unanswered(`GitHub's answer to ${path || "the repository"} has an unexpected shape, at ${place}`);
 }
 
 type Refusal = { message?: string; response?: { headers: Record<string, string | undefined> } };
@@ -90,6 +109,12 @@ function failureOf(error: unknown, repo: string, path: string): Unanswered {
 export function unanswered(error: unknown): Unanswered {
   if (error instanceof Unanswered) return error;
   throw error;
+}
+
+/** Asks under one deadline for all requests together. */
+export function askWithin(ask: Ask, deadline: number): Ask {
+  const signal = AbortSignal.timeout(deadline);
+  return (path, params, shape) => ask(path, { ...params, request: { signal } }, shape);
 }
 
 /** The rows of up to `most` pages; `whole` is false if there may be more. */

@@ -2,12 +2,12 @@ import * as z from "zod";
 import type { Readback } from "../evidence/rows.ts";
 import { SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
-import { type Ask, asker, unanswered } from "./ask.ts";
+import { type Ask, askers, askWithin, unanswered } from "./ask.ts";
 import type { GitHub } from "./client.ts";
 import { instant, shortSha } from "./shapes.ts";
 
 const LOOKED_AT = 10;
-const DEADLINE = 4.5 * SECOND;
+export const READBACK_DEADLINE = 4.5 * SECOND;
 
 const deployments = z.array(z.object({ id: z.number(), sha: z.string(), ref: z.string() }));
 const statuses = z.array(z.object({ state: z.string(), created_at: instant }));
@@ -18,15 +18,14 @@ export function deploymentReadbacks(
   repo: string,
   environments: readonly string[],
 ): Promise<Readback[]> {
-  const signal = AbortSignal.timeout(DEADLINE);
-  const ask = asker(github, repo, environments.length * (LOOKED_AT + 1));
-  const inTime: Ask = (path, params, shape) => ask(path, { ...params, request: { signal } }, shape);
+  const { ask } = askers(github, repo, environments.length * (LOOKED_AT + 1));
+  const inTime = askWithin(ask, READBACK_DEADLINE);
   return Promise.all(
     environments.map(async (target) => {
       const blank = { target, projects: "all", running: null, staged: null, observed: null, custody: null } as const;
       const read = await lastDeployed(inTime, target).catch((error) => ({
         answer: "silent" as const,
-        detail: signal.aborted ? "GitHub did not list its deployments in time" : unanswered(error).message,
+        detail: unanswered(error).message,
       }));
       return { ...blank, ...read };
     }),

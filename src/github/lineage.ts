@@ -1,6 +1,6 @@
 import type { Lineage } from "../evidence/fix.ts";
 import type { Keep } from "../store/kept.ts";
-import { type Ask, asker, PAGE, unanswered } from "./ask.ts";
+import { type Ask, askers, PAGE, unanswered } from "./ask.ts";
 import type { GitHub } from "./client.ts";
 import { commitsBetween } from "./commits.ts";
 import { type History, lineageIn, tell } from "./reverts.ts";
@@ -17,7 +17,7 @@ export async function lineageOf(
   commits: string[],
   keep: Keep | null,
 ): Promise<Map<string, Lineage>> {
-  const ask = asker(github, repo, BUDGET);
+  const { ask } = askers(github, repo, BUDGET);
   const keyOf = (commit: string) => `lineage/${repo}/${fixCommit}/${commit}`.toLowerCase();
   const answers = new Map(commits.map((commit) => [commit, keep?.get<Lineage>(keyOf(commit)) ?? "unknown"]));
   let open = [...answers.keys()].filter((commit) => answers.get(commit) === "unknown");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../input/error.ts";
 import type { Keep } from "../store/kept.ts";
-import { type Ask, asker, Unanswered, unanswered } from "./ask.ts";
+import { type Ask, askers, Unanswered, unanswered } from "./ask.ts";
 import type { GitHub } from "./client.ts";
 import { instant } from "./shapes.ts";
 
@@ -29,7 +29,7 @@ export async function fixOfPull(
   repo: string,
   number: number,
 ): Promise<{ commit: string | null; mergedAt: number | null; title: string; unread?: string }> {
-  const read = await readPull(asker(github, repo, 1), number).catch(unanswered);
+  const read = await readPull(askers(github, repo, 1).ask, number).catch(unanswered);
   if (!(read instanceof Unanswered)) return { commit: read.commit, mergedAt: read.mergedAt, title: read.title };
   if (read.status !== 404) return { commit: null, mergedAt: null, title: "", unread: read.message };
   throw new InputError(`${repo} has no pull request ${number} that I can read. Check --pr, or give --commit.`);
@@ -50,7 +50,7 @@ export async function mergersOf(
     return !kept;
   });
   for (const repo of new Set(unread.map(([, each]) => each.repo))) {
-    const ask = asker(github, repo, MERGERS_BUDGET);
+    const { ask } = askers(github, repo, MERGERS_BUDGET);
     const own = unread.slice(0, MERGERS_BUDGET).filter(([, each]) => each.repo === repo);
     await Promise.all(
       own.map(async ([key, { number }]) => {

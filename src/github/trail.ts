@@ -1,6 +1,6 @@
 import type { Lineage, Trail, TrailStep } from "../evidence/fix.ts";
 import { shortTime } from "../input/time.ts";
-import { type Ask, asker, Unanswered, unanswered } from "./ask.ts";
+import { type Ask, askers, Unanswered, unanswered } from "./ask.ts";
 import type { GitHub } from "./client.ts";
 import { deploymentReadbacks } from "./deployments.ts";
 import { holdsFix, lineageOf } from "./lineage.ts";
@@ -23,7 +23,7 @@ export async function trailOf(
   pr: number,
   environments: readonly string[],
 ): Promise<Trail> {
-  const ask = asker(github, repo, BUDGET);
+  const { ask } = askers(github, repo, BUDGET);
   const pull = await readPull(ask, pr).catch(unanswered);
   if (pull instanceof Unanswered) return { steps: [{ step: "merged", ...unknown(pull) }], warnings: [] };
   const { commit, mergedAt, base } = pull;

@@ -1,0 +1,38 @@
+import * as z from "zod";
+import type { Cause } from "../../evidence/read.ts";
+import type { Span } from "../../evidence/span.ts";
+import { Unanswered, unanswered } from "../../github/ask.ts";
+import { DAY } from "../../input/duration.ts";
+import { iso } from "../../input/time.ts";
+import type { Api } from "./api.ts";
+import type { Workflow } from "./workflows.ts";
+
+const anyRuns = z.object({ total_count: z.number() });
+const setting = z.object({ days: z.number() });
+
+/**
+ * The start of `span` whose runs GitHub may have deleted. It deletes by age, so any older run that survives vouches
+ * for the span. `oldest` is the oldest run seen so far.
+ */
+export async function prunedPart(api: Api, span: Span, oldest: number, workflows: Workflow[]): Promise<Cause[]> {
+  const firstWorkflow = Math.min(...workflows.map(({ created }) => created));
+  // A workflow is registered by its first run, so history that reaches back that far is whole.
+  if (oldest <= span.from || Math.min(oldest, span.to) <= firstWorkflow + DAY) return [];
+  const older = await api
+    .ask("/actions/runs", { created: `<=${iso(span.from)}`, per_page: 1 }, anyRuns)
+    .catch(unanswered);
+  const doubtful = { from: span.from, to: Math.min(oldest, span.to) };
+  if (older instanceof Unanswered) return [{ span: doubtful, cause: older.message }];
+  if (older.total_count > 0) return [];
+  const cause = "GitHub has no run that old, so its retention period may have deleted them";
+  // The period counts back from the real present, which a replay does not know.
+  if (api.replay) return [{ span: doubtful, cause }];
+  const period = await api.ask("/actions/permissions/artifact-and-log-retention", {}, setting).catch(unanswered);
+  if (period instanceof Unanswered) {
+    return [{ span: doubtful, cause: `${cause} (reading that period needs the permission "administration: read")` }];
+  }
+  const to = Math.min(doubtful.to, api.now - period.days * DAY);
+  return to > span.from
+    ? [{ span: { ...doubtful, to }, cause: `GitHub's retention keeps runs for ${period.days} days` }]
+    : [];
+}
