@@ -43,6 +43,7 @@ export class Mapper {
     commit: /^(?=.*[a-f])[0-9a-f]{7,64}$/.test(version) ? version : null,
   }));
   #backwards = 0;
+  #neverBegan = 0;
 
   /** `name` stands for the project and the host where the table has no such column. */
   constructor(name: string, config: ColumnConfig, times: Times) {
@@ -60,13 +61,14 @@ export class Mapper {
     return [...this.#words.keys()].some((known) => known.startsWith(wordKey(word)));
   }
 
-  /** `place` is asked only for a row whose outcome is not understood. */
-  attempt(cells: Cells, place: () => string): Attempt {
+  /** Null for work that never began. `place` is asked only for a row whose outcome is not understood. */
+  attempt(cells: Cells, place: () => string): Attempt | null {
     const started = this.#time(cells, "started");
-    if (started === null) throw new BadCell("started", "it has no start time. Fill it in, or remove the row.");
+
     const finished = this.#time(cells, "finished");
-    if (finished !== null && finished < started) this.#backwards++;
     const word = textOf(cells.outcome) ?? "";
+    if (started === null) return this.#unstarted(word);
+    if (finished !== null && finished < started) this.#backwards++;
     const outcome = this.#outcome(word) ?? (word === "" && finished === null ? "active" : this.#strange(word, place));
     const [item, host, version] = [textOf(cells.item), textOf(cells.host), textOf(cells.version)];
     const kind = outcome === "failed" || outcome === "other" ? textOf(cells.class) : null;
@@ -91,6 +93,9 @@ export class Mapper {
     const { zoneless, zone } = this.times;
     return [
       ...(zoneless ? [`Times without a zone in ${this.#name} were read as ${zone.name}.`] : []),
+      ...(this.#neverBegan
+        ? [`Rows that were queued or cancelled without a start were not counted: ${this.#neverBegan}.`]
+        : []),
       ...(this.#backwards ? [`Rows that finish before they start were given no length: ${this.#backwards}.`] : []),
     ];
   }
@@ -105,6 +110,14 @@ export class Mapper {
       role,
       `"${text.slice(0, 60)}" is not a time that exists. Write it like 2026-09-14T21:12:00Z, or name another field with --column ${role}=FIELD.`,
     );
+  }
+
+  #unstarted(word: string): null {
+    if (!/^(?:queued|pending|waiting|requested|cancell?ed|skipped)$/i.test(word)) {
+      throw new BadCell("started", "it has no start time. Fill it in, or leave the row out.");
+    }
+    this.#neverBegan++;
+    return null;
   }
 
   #strange(word: string, place: () => string): Outcome {

@@ -1,8 +1,8 @@
 import type { Cause, Read } from "../../evidence/read.ts";
 import { type Attempt, failureOf } from "../../evidence/rows.ts";
 import { intersect, type Span, subtract, union } from "../../evidence/span.ts";
-import type { ClaimName } from "../../evidence/status.ts";
 import { SECOND } from "../../input/duration.ts";
+import { InputError } from "../../input/error.ts";
 import { iso, parseTime, type Zone } from "../../input/time.ts";
 import type { Query, Surroundings } from "../source.ts";
 import { textOf } from "./mapper.ts";
@@ -10,17 +10,19 @@ import { detached, remembered } from "./remembered.ts";
 import type { Cells, Layout } from "./roles.ts";
 
 /** The most rows that one read returns, which take about 1 GB. */
-export const MOST_ROWS = 5_000_000;
+const MOST_ROWS = 5_000_000;
 
 /** Attempts, with their error texts left raw until a query asks for them. */
 export type Rows = { attempts: Attempt[]; errors: Map<Attempt, string> };
+
+export type Starts = { first: number; last: number };
 
 /** What is known of a whole table, whichever rows were read. */
 export type Table = {
   name: string;
   layout: Layout;
   /** The first and the last start; null without rows. */
-  starts: { first: number; last: number } | null;
+  starts: Starts | null;
   completeTo: number | null;
   projects: string[] | "all";
   /** Spans between its first and last rows, or after them, that it does not cover after all. */
@@ -28,8 +30,9 @@ export type Table = {
   notes: string[];
 };
 
-export function claimsOf(layout: Layout): ClaimName[] {
-  return layout.error || layout.class ? ["failure_gone", "healthy"] : ["healthy"];
+export function widened(starts: Starts | null, at: number): Starts {
+  if (starts && at >= starts.first && at <= starts.last) return starts;
+  return { first: Math.min(starts?.first ?? at, at), last: Math.max(starts?.last ?? at, at) };
 }
 
 export function completeTo(typed: string | undefined, now: number, zone: Zone): number | null {
@@ -38,7 +41,9 @@ export function completeTo(typed: string | undefined, now: number, zone: Zone): 
 }
 
 export function addRow(rows: Rows, attempt: Attempt, cells: Cells): void {
-  rows.attempts.push(attempt);
+  if (rows.attempts.push(attempt) > MOST_ROWS) {
+    throw new InputError(`The span asked for holds more than the limit of ${MOST_ROWS} rows. Give a shorter --window.`);
+  }
   const error = attempt.outcome === "failed" || attempt.outcome === "other" ? textOf(cells.error) : null;
   if (error) rows.errors.set(attempt, detached(error));
 }
@@ -85,14 +90,18 @@ export function readOf(table: Table, rows: Rows, query: Query, { now, replay }: 
   };
 }
 
-function edgesOf({ name, starts, completeTo }: Table, end: number, now: number, span: Span): Cause[] {
-  if (!starts) return [{ span, cause: `${name} has no rows` }];
+function edgesOf({ name, starts, completeTo, holes }: Table, end: number, now: number, span: Span): Cause[] {
+  if (!starts) return holes.length > 0 ? [] : [{ span, cause: `${name} has no rows` }];
   const ending =
     completeTo === null
       ? `its last row is at ${iso(starts.last)}; if nothing ran since, say so with --complete-to (complete_to, in a configuration)`
       : `it is complete only to ${iso(end)}`;
   return [
-    { span: { from: span.from, to: starts.first }, cause: `its first row is at ${iso(starts.first)}` },
+    {
+      span: { from: span.from, to: starts.first },
+      cause: `its first row is at ${iso(starts.first)}`,
+      beforeHistory: true,
+    },
     { span: { from: end, to: span.to }, cause: end < now ? ending : "that time is still to come" },
   ];
 }

@@ -7,6 +7,8 @@ import { type DateOrder, respell } from "./respell.ts";
 export const EPOCH = { least: 1e8, most: 1e10, units: [1, 1e3, 1e6, 1e9] };
 /** A spreadsheet's count of days, from 1990 to 2099; 25569 is 1970. */
 const SERIAL = { least: 32874, most: 73050, epoch: 25569 };
+/** Half a microsecond: a fraction of a second is not exact in binary. */
+const ROUNDING = 0.0005;
 const LONGEST = 80;
 /** Every zone changes its clocks on a quarter of an hour. */
 const QUARTER = 15 * MINUTE;
@@ -43,7 +45,8 @@ export class Times {
 
   #counted(count: number): number | null {
     for (const unit of EPOCH.units) {
-      if (count >= EPOCH.least * unit && count < EPOCH.most * unit) return Math.floor(count * (SECOND / unit));
+      if (count >= EPOCH.least * unit && count < EPOCH.most * unit)
+        return Math.floor(count * (SECOND / unit) + ROUNDING);
     }
     if (!(count >= SERIAL.least && count < SERIAL.most)) return null;
     return this.zone.toInstant(Math.round(((count - SERIAL.epoch) * DAY) / SECOND) * SECOND);

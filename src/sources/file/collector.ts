@@ -15,7 +15,7 @@ import {
   type Role,
   requireRoles,
 } from "../columns/roles.ts";
-import { addRow, MOST_ROWS, type Rows, touches } from "../columns/table.ts";
+import { addRow, type Rows, type Starts, touches, widened } from "../columns/table.ts";
 import type { Selection } from "../source.ts";
 import { GitHubExport } from "./github.ts";
 import { badLine } from "./text.ts";
@@ -29,8 +29,10 @@ export class Collector {
   readonly mapper: Mapper;
   readonly projects = new Set<string>();
   layout: Layout = {};
-  rows: Rows | null = { attempts: [], errors: new Map() };
-  starts: { first: number; last: number } | null = null;
+  rows: Rows = { attempts: [], errors: new Map() };
+  /** False once a file proves too long to hold. */
+  whole = true;
+  starts: Starts | null = null;
   count = 0;
   readonly #file: string;
   readonly #span: Span | null;
@@ -120,19 +122,15 @@ export class Collector {
     return [...notes, ...chosen.notes];
   }
 
-  #keep(attempt: Attempt, cells: Cells): void {
-    this.starts ??= { first: attempt.started, last: attempt.started };
-    this.starts.first = Math.min(this.starts.first, attempt.started);
-    this.starts.last = Math.max(this.starts.last, attempt.started);
+  #keep(attempt: Attempt | null, cells: Cells): void {
+    if (!attempt) return;
+    this.starts = widened(this.starts, attempt.started);
     this.projects.add(attempt.project);
-    if (!this.rows || (this.#span && !touches(attempt, this.#span))) return;
+    if (this.#span ? !touches(attempt, this.#span) : !this.whole) return;
     addRow(this.rows, attempt, cells);
-    if (!this.#span && this.rows.attempts.length > MOST_HELD) this.rows = null;
-    else if (this.rows.attempts.length > MOST_ROWS) {
-      throw new InputError(
-        `${this.#file} has more than ${MOST_ROWS} rows in the span asked for. Give a shorter --window.`,
-      );
-    }
+    if (this.#span || this.rows.attempts.length <= MOST_HELD) return;
+    this.rows = { attempts: [], errors: new Map() };
+    this.whole = false;
   }
 
   #cellsOf(row: readonly unknown[]): Cells {

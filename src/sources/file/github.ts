@@ -59,7 +59,7 @@ export class GitHubExport {
     });
   }
 
-  add(row: readonly unknown[], cells: Cells, map: (cells: Cells) => Attempt): void {
+  add(row: readonly unknown[], cells: Cells, map: (cells: Cells) => Attempt | null): void {
     const cell = (name: string) => row[this.#columns.get(name) ?? -1];
     const text = (name: string) => textOf(cell(name));
     const id = text("databaseid") ?? text("id");
@@ -67,8 +67,9 @@ export class GitHubExport {
     const [created, conclusion] = [text("createdat"), textOf(cells.outcome)];
     const started = /^[1-9]/.test(textOf(cells.started) ?? "") ? cells.started : created;
     const filled = { ...cells, started, finished: conclusion && cells.finished };
-    const attempt = { ...map({ ...filled, class: cells.class ?? failedStep(cell("steps")) ?? conclusion }), run };
-    if (attempt.outcome !== "failed") attempt.class = null;
+    const attempt = map({ ...filled, class: cells.class ?? failedStep(cell("steps")) ?? conclusion });
+    if (!attempt) return;
+    attempt.run = run;
     const number = Math.min(MOST_ATTEMPTS, Number(text("runattempt") ?? text("attempt")) || 1);
     const first = number > 1 && created ? map({ ...cells, started: created, finished: null, outcome: "other" }) : null;
     this.#rows.push({

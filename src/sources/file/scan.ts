@@ -6,16 +6,17 @@ import { InputError } from "../../input/error.ts";
 import { iso, type Zone } from "../../input/time.ts";
 import { Mapper } from "../columns/mapper.ts";
 import type { DateOrder } from "../columns/respell.ts";
-import { completeTo, type Rows, type Table, unsureHoles } from "../columns/table.ts";
+import type { Held } from "../columns/source.ts";
+import { completeTo, type Table, unsureHoles } from "../columns/table.ts";
 import { Times } from "../columns/times.ts";
 import type { Selection, Surroundings } from "../source.ts";
 import { Collector } from "./collector.ts";
 import { type Parser, piecesOf } from "./text.ts";
 
 /** A file as it stood when the command began. `name` is its project and host where it has no such columns. */
-export type Export = { name: string; size: number; config: FileConfig; zone: Zone; selection: Selection };
+type Export = { name: string; size: number; config: FileConfig; zone: Zone; selection: Selection };
 
-export type Scan = { table: Table; rows: Rows | null; order: DateOrder };
+type Scan = Held & { whole: boolean; order: DateOrder };
 
 /** Reads a file from end to end. Dates are taken day first, and read again if one of them proves otherwise. */
 export async function scan(file: Export, around: Surroundings, span: Span | null, known?: DateOrder): Promise<Scan> {
@@ -56,7 +57,7 @@ export async function scan(file: Export, around: Surroundings, span: Span | null
     holes,
     notes,
   };
-  return { table, rows: into.rows, order };
+  return { table, rows: into.rows, whole: into.whole, order };
 }
 
 /** The content decides, since exports are named .log and .txt as often as not. */
