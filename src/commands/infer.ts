@@ -1,10 +1,22 @@
-import type { VERIFY_FLAGS } from "./catalog/flags.ts";
+import type { Source } from "../sources/source.ts";
 import type { Context } from "./context.ts";
-import type { FlagsOf } from "./flag.ts";
+import type { Flags } from "./evidence/defaults.ts";
+import { inferFix } from "./infer/fix.ts";
+import type { Inference } from "./infer/inference.ts";
+import { inferWorkflows } from "./infer/workflows.ts";
 
-type Flags = FlagsOf<typeof VERIFY_FLAGS>;
-
-/** Fills in what a command on GitHub Actions leaves out. `inferred` says each thing in a sentence. */
-export async function inferFromGitHub(flags: Flags, _context: Context): Promise<{ flags: Flags; inferred: string[] }> {
-  return { flags, inferred: [] };
+/** Fills in what a command on GitHub Actions leaves out. The window is then fitted to the workflows and `since`. */
+export async function inferFromGitHub(typed: Flags, context: Context, opened?: Source): Promise<Inference> {
+  const source = opened ?? (await context.source(typed.source, { branch: typed.branch, job: typed.job }));
+  const repo = context.config.sources[source.name]?.code ?? context.repo;
+  const github = await context.github();
+  if (!github || !repo) return { flags: typed, inferred: [] };
+  const fix = await inferFix(typed, github, repo, context);
+  const { at, since } = fix.flags;
+  // Windows given in full, with no fix to follow, ask about every workflow.
+  const namesFix = (typed.pr ?? typed.commit ?? typed.version) !== undefined;
+  const complete = typed.at !== undefined && typed.window !== undefined && (typed.project !== undefined || !namesFix);
+  if (at === undefined || complete || at > context.now || (since ?? 0) >= at) return fix;
+  const workflows = await inferWorkflows(fix.flags, at, source, github, context);
+  return { flags: workflows.flags, inferred: [...fix.inferred, ...workflows.inferred] };
 }

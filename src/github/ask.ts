@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import type * as z from "zod";
-import { SECOND } from "../input/duration.ts";
 import { iso } from "../input/time.ts";
-import type { GitHub } from "./client.ts";
+import { type GitHub, TIMEOUT } from "./client.ts";
+import { failureOf } from "./failure.ts";
 import { repoParams, statusOf } from "./repo.ts";
 
 /** Why GitHub gave no usable answer, in our own words: nothing that a server sent, and so no token, is repeated. */
@@ -29,7 +29,6 @@ export type AskAgain = <T>(
 ) => Promise<Tagged<T>>;
 
 export const PAGE = 100;
-const TIMEOUT = 30 * SECOND;
 // GitHub's secondary limits punish bursts.
 const AT_ONCE = 6;
 
@@ -60,7 +59,7 @@ export function askers(github: GitHub, repo: string, budget: number): { ask: Ask
         .request(`GET /repos/{owner}/{repo}${path}`, { ...repoParams(repo), ...params, headers, request })
         .catch((error: unknown) => {
           if (held && statusOf(error) === 304) return null;
-          const failure = pauseOf(error) ?? failureOf(error, repo, path);
+          const failure = explain(error, repo, path);
           if (failure.status === 429 || failure.status === 401) stopped = failure;
           if (!request.signal.aborted) throw failure;
           // Waiting as long for every other request would hold the reply for an hour.
@@ -82,23 +81,15 @@ async function shaped<T>(data: unknown, shape: z.ZodType<T>, path: string): Prom
   throw new Unanswered(`GitHub's answer to ${path || "the repository"} has an unexpected shape, at ${place}`);
 }
 
-type Refusal = { message?: string; response?: { headers: Record<string, string | undefined> } };
-
-function pauseOf(error: unknown): Unanswered | null {
-  const { message = "", response } = error as Refusal;
-  const status = statusOf(error);
-  const wait = Number(response?.headers["retry-after"]);
-  const spent = response?.headers["x-ratelimit-remaining"] === "0";
-  if (status !== 429 && !(status === 403 && (spent || wait > 0 || /rate limit/i.test(message)))) return null;
-  const reset = new Date(Number(response?.headers["x-ratelimit-reset"]) * SECOND).getTime();
-  const when = wait > 0 ? `in ${wait} s` : spent && reset ? `after ${iso(reset)}` : "in a minute";
-  return new Unanswered(`GitHub's rate limit was reached (${status}); ask again ${when}`, 429);
-}
-
-function failureOf(error: unknown, repo: string, path: string): Unanswered {
+function explain(error: unknown, repo: string, path: string): Unanswered {
   const status = statusOf(error);
   const needs = `the permission "${PERMISSIONS.find(([route]) => route.test(path))?.[1] ?? "contents"}: read"`;
-  if (!(error as Refusal).response) return new Unanswered("GitHub could not be reached");
+  // A rate limit runs on the real clock, even in a replay.
+  const failure = failureOf(error, Date.now());
+  if (failure?.kind === "limited") {
+    return new Unanswered(`GitHub's rate limit was reached (${status}); ask again after ${iso(failure.until)}`, 429);
+  }
+  if (!(error as { response?: unknown }).response) return new Unanswered("GitHub could not be reached");
   if (status === 401) return new Unanswered("GitHub rejected the token (401); it is wrong or has expired", status);
   if (status === 403) return new Unanswered(`GitHub refused (403); reading this needs ${needs} on ${repo}`, status);
   if (status === 404) return new Unanswered(`GitHub found nothing (404); check ${repo} and ${needs}`, status);

@@ -24,15 +24,13 @@ export async function prunedPart(api: Api, span: Span, oldest: number, workflows
   const doubtful = { from: span.from, to: Math.min(oldest, span.to) };
   if (older instanceof Unanswered) return [{ span: doubtful, cause: older.message }];
   if (older.total_count > 0) return [];
-  const cause = "GitHub has no run that old, so its retention period may have deleted them";
+  const gone = (to: number, cause: string): Cause[] =>
+    to > span.from ? [{ span: { from: span.from, to }, cause, beforeHistory: true }] : [];
+  const unsure = "GitHub has no run that old, so its retention period may have deleted them";
   // The period counts back from the real present, which a replay does not know.
-  if (api.replay) return [{ span: doubtful, cause }];
+  if (api.replay) return gone(doubtful.to, unsure);
   const period = await api.ask("/actions/permissions/artifact-and-log-retention", {}, setting).catch(unanswered);
-  if (period instanceof Unanswered) {
-    return [{ span: doubtful, cause: `${cause} (reading that period needs the permission "administration: read")` }];
-  }
-  const to = Math.min(doubtful.to, api.now - period.days * DAY);
-  return to > span.from
-    ? [{ span: { ...doubtful, to }, cause: `GitHub's retention keeps runs for ${period.days} days` }]
-    : [];
+  return period instanceof Unanswered
+    ? gone(doubtful.to, `${unsure} (reading that period needs the permission "administration: read")`)
+    : gone(Math.min(doubtful.to, api.now - period.days * DAY), `GitHub's retention keeps runs for ${period.days} days`);
 }
