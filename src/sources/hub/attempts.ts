@@ -1,0 +1,140 @@
+import { type Cause, includes, type Read } from "../../evidence/read.ts";
+import { type Attempt, failureOf, NO_FAILURES, type Outcome } from "../../evidence/rows.ts";
+import { intersect, type Span, subtract } from "../../evidence/span.ts";
+import { SECOND } from "../../input/duration.ts";
+import { messageOf } from "../../input/error.ts";
+import { keptRows } from "../kept/remote.ts";
+import type { Shape } from "../kept/shapes.ts";
+import type { Query } from "../source.ts";
+import { type Summary, walkActivity } from "./activity.ts";
+import { attempt, type HubAttempt } from "./answers.ts";
+import { byProject, type Found, gather, type Hub, type Project, routeIn } from "./hub.ts";
+import { itemsTouched, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
+
+/** An attempt whose lease ran out is `interrupted`, which a Detent host records as abandoned. */
+const OUTCOMES = new Map<string, Outcome>([
+  ["succeeded", "succeeded"],
+  ["failed", "failed"],
+  ["interrupted", "failed"],
+  ["cancelled", "other"],
+  ["running", "active"],
+]);
+
+const SILENT_END = "attempt interrupted without a report from its runner";
+
+const SUMMARY: Shape<Summary> = {
+  extent: ({ started, ended }) => ({ from: started, to: Math.max(ended ?? Number.POSITIVE_INFINITY, started + 1) }),
+  unsettled: ({ ended }) => ended === null,
+};
+
+/** An item's attempts in full, as of `to`. */
+export function attemptsOf(hub: Hub, ref: Ref, to: number): Promise<HubAttempt[]> {
+  return keptOfItem(hub, ref, "attempts", to, async () => {
+    const path = await pathOf(hub, ref, "attempts");
+    return path ? hub.client.list(routeIn(ref.project, path, "an item's attempts", attempt)) : [];
+  });
+}
+
+/** Summaries of all attempts, then the details of only those items that have a failed one. */
+export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt>> {
+  const download = (asked: Query) => byProject(hub, asked, (project, span) => summariesOf(hub, project, span));
+  const read = await keptRows(["summaries"], SUMMARY, download, hub.keeping, hub.around)(query);
+  const flaws: (Cause & { project: string })[] = [];
+  const rows = await Promise.all(
+    read.rows
+      .filter(({ project, started }) => started < hub.around.now && (query.projects?.includes(project) ?? true))
+      .map((row) =>
+        attemptOf(hub, row, query.texts, (cause) =>
+          flaws.push({ project: row.project, span: { from: row.started, to: row.started + SECOND }, cause }),
+        ),
+      ),
+  );
+  const covered = hub.projects.flatMap(({ name }) => {
+    const unknown = flaws.filter(({ project }) => project === name).map(({ span }) => span);
+    return read.covered
+      .filter(({ projects }) => includes(projects, name))
+      .flatMap(({ span }) => subtract(span, unknown))
+      .map((span) => ({ span, projects: [name] }));
+  });
+  return { ...read, rows, covered, causes: [...read.causes, ...flaws.map(({ span, cause }) => ({ span, cause }))] };
+}
+
+async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
+  const listed = await walkActivity(hub, project, span);
+  const archived = await archivedSummaries(hub, project, span).catch((error: unknown) => ({
+    rows: [],
+    gaps: [{ span, cause: messageOf(error) }],
+  }));
+  const rows = new Map([...archived.rows, ...listed.rows].map((row) => [row.attemptId, row]));
+  return {
+    rows: [...rows.values()].filter((row) => intersect(SUMMARY.extent(row), span)),
+    gaps: [...listed.gaps, ...archived.gaps],
+  };
+}
+
+/** Activity leaves out the attempts of archived items. */
+async function archivedSummaries(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
+  const summariesOfItem = async (ref: Ref) =>
+    (await attemptsOf(hub, ref, ref.listed?.updated_at ?? hub.around.now)).map(
+      ({ attempt_id, runner_id, started_at, updated_at, status, outcome }): Summary => ({
+        ...nameOf(ref),
+        number: ref.number,
+        itemId: ref.id ?? "",
+        attemptId: attempt_id,
+        runner: runner_id || null,
+        started: started_at,
+        ended: updated_at,
+        state: outcome || (status === "running" ? "interrupted" : status),
+      }),
+    );
+  const refs = (await itemsTouched(hub, project, span)).filter(({ listed }) => listed?.archived);
+  return gather(span, refs.map(summariesOfItem));
+}
+
+async function attemptOf(
+  hub: Hub,
+  row: Summary,
+  texts: boolean | undefined,
+  flaw: (cause: string) => void,
+): Promise<Attempt> {
+  const { project, item, started, state } = row;
+  const { now, replay } = hub.around;
+  const ended = replay && row.ended !== null && row.ended > now ? null : row.ended;
+  const listed = ended === null ? "active" : OUTCOMES.get(state);
+  if (!listed) flaw(`an attempt of ${item} ended as "${state}", a state that is not known here`);
+  const outcome = listed ?? "other";
+  const brief: Attempt = {
+    project,
+    item,
+    host: row.runner ?? "unknown runner",
+    run: null,
+    started,
+    ended: Math.max(started, ended ?? now),
+    outcome,
+    count: 1,
+    build: null,
+    class: outcome === "failed" || outcome === "other" ? state : null,
+    failures: NO_FAILURES,
+  };
+  if (outcome !== "failed") return brief;
+  try {
+    const ref = {
+      project: { name: project, id: hub.config.projects[project] ?? "" },
+      number: row.number,
+      id: row.itemId,
+    };
+    const full = (await attemptsOf(hub, ref, ended ?? now)).find(({ attempt_id }) => attempt_id === row.attemptId);
+    const { terminal_failure: failure, finalization, runtime } = full ?? {};
+    const words = failure?.error || failure?.summary || finalization?.error || finalization?.version_error;
+    return {
+      ...brief,
+      build: runtime?.worker_launch ?? null,
+      class: failure?.error_class || state,
+      failures: texts ? [failureOf(item, words || (state === "interrupted" ? SILENT_END : null))] : NO_FAILURES,
+    };
+  } catch (error) {
+    // Its count stands without its class, but an unread text could be the tracked failure.
+    if (texts) flaw(messageOf(error));
+    return texts ? { ...brief, failures: [failureOf(item, null)] } : brief;
+  }
+}

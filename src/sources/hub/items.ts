@@ -1,0 +1,84 @@
+import * as z from "zod";
+import type { Item } from "../../evidence/rows.ts";
+import type { Span } from "../../evidence/span.ts";
+import { iso } from "../../input/time.ts";
+import { prefixOf } from "../kept/shelf.ts";
+import { type WorkItem, workItem } from "./answers.ts";
+import type { Route } from "./client.ts";
+import { type Hub, type Project, routeIn, SETTLES_AFTER } from "./hub.ts";
+
+/** A work item by its number. `listed` is there if a list has just shown it. */
+export type Ref = { project: Project; number: number; id?: string; listed?: WorkItem };
+
+export function nameOf({ project, number }: Ref): Item {
+  return { project: project.name, item: `${project.name}#${number}` };
+}
+
+/** The items among `items` that are this project's. */
+export function refsIn(project: Project, items: readonly Item[]): Ref[] {
+  const numbers = items.flatMap(({ project: name, item }) =>
+    name === project.name && item.startsWith(`${name}#`) ? [Number(item.slice(name.length + 1))] : [],
+  );
+  return [...new Set(numbers)].filter(Number.isInteger).map((number) => ({ project, number }));
+}
+
+function itemsRoute(project: Project, query: Route<unknown>["query"]): Route<WorkItem> {
+  return { ...routeIn(project, "work-items", "its work items", workItem), query: { archived: "all", ...query } };
+}
+
+export function listItems(hub: Hub, project: Project, query: Route<unknown>["query"]): Promise<Ref[]> {
+  return hub.once(JSON.stringify([project.id, query]), async () =>
+    (await hub.client.list(itemsRoute(project, query))).map((listed) => ({
+      project,
+      number: listed.number,
+      id: listed.work_item_id,
+      listed,
+    })),
+  );
+}
+
+/** The items that may have changed lanes in a span. The Hub cannot bound a list by the end of a change. */
+export function itemsTouched(hub: Hub, project: Project, { from, to }: Span): Promise<Ref[]> {
+  return listItems(hub, project, { updated_after: iso(Math.max(0, from)), created_before: iso(to + 999) });
+}
+
+export async function hasItemsBefore(hub: Hub, project: Project, time: number): Promise<boolean> {
+  const route = itemsRoute(project, { created_before: iso(time), limit: 1 });
+  const { value } = await hub.client.get({ ...route, schema: z.object({ items: z.array(z.unknown()).nullable() }) });
+  return Boolean(value.items?.length);
+}
+
+function keyFor(hub: Hub, { project, number }: Ref, what: string): string {
+  return prefixOf("read", [hub.config.url, hub.config.organization, project.id], what) + number;
+}
+
+/** The path of something that belongs to an item; null if the Hub has no such item. */
+export async function pathOf(hub: Hub, ref: Ref, tail: string): Promise<string | null> {
+  const [keep, key] = [await hub.around.keep(), keyFor(hub, ref, "id")];
+  const search = async () =>
+    (await listItems(hub, ref.project, { q: `${ref.project.id}#${ref.number}` })).find(
+      ({ number }) => number === ref.number,
+    )?.id;
+  const id = ref.id ?? keep.get<string>(key) ?? (await search());
+  if (!id) return null;
+  keep.put(key, id);
+  return `work-items/${id}/${tail}`;
+}
+
+/** Something about an item, downloaded again only if it may have changed before `to`. */
+export async function keptOfItem<T>(
+  hub: Hub,
+  ref: Ref,
+  what: string,
+  to: number,
+  download: () => Promise<T>,
+): Promise<T> {
+  const [keep, key] = [await hub.around.keep(), keyFor(hub, ref, what)];
+  const held = keep.get<{ at: number; value: T }>(key);
+  if (held && held.at - SETTLES_AFTER >= to) return held.value;
+  return hub.once(key, async () => {
+    const value = await download();
+    keep.put(key, { at: hub.around.now, value });
+    return value;
+  });
+}
