@@ -1,4 +1,6 @@
+import { formatDuration } from "../input/duration.ts";
 import { iso } from "../input/time.ts";
+import type { IncidentEvent } from "./events.ts";
 import type { Exception } from "./incident.ts";
 
 export function isoOrNull(instant: number | null): string | null {
@@ -23,4 +25,26 @@ export function describeException(exception: Exception) {
     raised_at: iso(exception.raisedAt),
     resolved: resolved && { ...resolved, at: iso(resolved.at) },
   };
+}
+
+const TIME_KEYS = new Set(["at", "until", "since", "due", "triggerAt"]);
+const LENGTH_KEYS = new Set(["window", "every"]);
+
+/** An event as `export` prints it, with times and lengths spelled as everywhere else. */
+export function describeEvent(event: IncidentEvent): object {
+  if (event.type === "verdict")
+    return { at: iso(event.at), actor: event.actor, type: event.type, verification: event.verification };
+  return spelled(event);
+}
+
+function spelled(stored: object): object {
+  const entries = Object.entries(stored).filter(([key]) => key !== "basis");
+  return Object.fromEntries(
+    entries.map(([key, value]) => {
+      const name = key === "triggerAt" ? "trigger_at" : key;
+      if (value === null || Array.isArray(value)) return [name, value];
+      if (typeof value === "object") return [name, spelled(value)];
+      return [name, TIME_KEYS.has(key) ? iso(value) : LENGTH_KEYS.has(key) ? formatDuration(value) : value];
+    }),
+  );
 }

@@ -24,6 +24,7 @@ export type Fact =
   | { type: "watch_ran"; problem: string | null }
   | { type: "offered"; to: string }
   | { type: "offer_reminded" }
+  | { type: "offer_withdrawn" }
   | { type: "accepted" }
   | { type: "declined"; reason: string | null }
   | { type: "linked"; pr: number }

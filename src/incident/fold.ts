@@ -62,8 +62,9 @@ function effectOf(event: IncidentEvent, incident: Incident): Partial<Incident> {
     case "exception_raised":
       return { exceptions: raise(event, incident.exceptions) };
     case "verdict":
-      // A check that was under way while the rollout changed is kept on the record, but is not the verdict.
-      return event.basis === basisOf(incident) ? { verdict: { verification: event.verification, checkedAt: at } } : {};
+      // A check of an inferred rollout, or of one that changed meanwhile, is on the record but is not the verdict.
+      if (!incident.rollout || event.basis !== basisOf(incident)) return {};
+      return { verdict: { verification: event.verification, checkedAt: at } };
     case "confirmed":
       return verdict && event.basis === basisOf(incident) ? { verdict: { ...verdict, checkedAt: at } } : {};
     case "watched":
@@ -77,6 +78,7 @@ function effectOf(event: IncidentEvent, incident: Incident): Partial<Incident> {
     case "accepted":
       return handOver(incident);
     case "declined":
+    case "offer_withdrawn":
       return { offer: null };
     case "linked":
       return { links: [...new Set([...incident.links, event.pr])] };

@@ -58,9 +58,8 @@ function wasObserved({ detected, subject, projects }: Exception, verification: V
     const read = coverage.hosts.some(({ host, cursor }) => host === subject && cursor !== null);
     return read && !coverage.gaps.some(({ host }) => host === subject);
   }
-  const touched = checked.filter((project) => includes(projects, project));
-  return (
-    coverage.status !== "unavailable" &&
-    !coverage.gaps.some((gap) => touched.some((project) => includes(gap.projects, project)))
-  );
+  return verification.projects.some(({ project, cohort }) => {
+    const followed = includes(projects, project) && cohort.find(({ item }) => item === subject);
+    return followed && (followed.landed || !coverage.gaps.some((gap) => includes(gap.projects, project)));
+  });
 }

@@ -1,0 +1,120 @@
+import type { Settings } from "../config/settings.ts";
+import type { Verification } from "../evidence/results.ts";
+import { redact } from "../fingerprint/redact.ts";
+import { changesBetween } from "../incident/changes.ts";
+import { nextCheck, nextDue, offerReminder } from "../incident/due.ts";
+import { type Fact, type IncidentEvent, stamp } from "../incident/events.ts";
+import { fold } from "../incident/fold.ts";
+import { basisOf, type Incident, openExceptions, sourcesShown } from "../incident/incident.ts";
+import { observe } from "../incident/observe.ts";
+import { remindersFor } from "../incident/trigger.ts";
+import { viewOf } from "../incident/view.ts";
+import { HOUR } from "../input/duration.ts";
+import { messageOf } from "../input/error.ts";
+import { renderComment } from "../render/comment.ts";
+import { type IssueRef, loadIncident, type Recorded } from "../store/incidents.ts";
+import { evaluate } from "./evaluate.ts";
+import { botContext } from "./incident/bot-context.ts";
+import { standingPosts } from "./incident/publish.ts";
+import { sharedSources } from "./incident/shared-reads.ts";
+import type { Outcome, Post, Services } from "./job.ts";
+
+/** Due incidents of one repository. Plain data, so that it can cross to a worker thread. */
+export type RoundJob = { issues: IssueRef[]; settings: Settings; now: number };
+
+type Check = { verification: Verification | null; problem: string | null };
+
+/** One scheduled look at each incident that is still due, however long ago it became so. */
+export async function runRound({ issues, settings, now }: RoundJob, services: Services): Promise<Outcome> {
+  const store = await services.store();
+  const check = sharedChecks({ settings, now }, services);
+  const outcome: Outcome = { records: [], posts: [] };
+  const shown: Recorded[] = [];
+  for (const issue of issues) {
+    const incident = loadIncident(store, issue);
+    if (!incident || !hasCome(nextDue(incident), now)) continue;
+    const found = hasCome(nextCheck(incident), now) ? await check({ issue, incident }) : null;
+    const { events, report } = decide({ issue, incident }, found, { settings, now });
+    outcome.records.push({ issue, events });
+    if (report) outcome.posts.push(report);
+    const refreshed = report || events.some(({ type }) => type === "confirmed");
+    if (refreshed) shown.push({ issue, incident: fold(events, incident) });
+  }
+  return { ...outcome, posts: [...outcome.posts, ...standingPosts(shown, store)] };
+}
+
+function hasCome(time: number | null, now: number): boolean {
+  return time !== null && time <= now;
+}
+
+/** Incidents that ask the same question share its answer, and the others share what reads they can. */
+function sharedChecks({ settings, now }: Omit<RoundJob, "issues">, services: Services) {
+  const checks = new Map<string, Check>();
+  const share = sharedSources();
+  return async ({ issue, incident }: Recorded): Promise<Check> => {
+    const context = botContext({ thread: { ...issue, isPull: false }, incident, actor: null, settings, now }, services);
+    const check =
+      checks.get(basisOf(incident)) ??
+      (await evaluate({}, share(context)).then(
+        (verification) => ({ verification, problem: null }),
+        // One incident's failure is reported on that incident, and does not hold up the rest.
+        (error: unknown) => ({ verification: null, problem: redact(messageOf(error)) }),
+      ));
+    checks.set(basisOf(incident), check);
+    return check;
+  };
+}
+
+function decide({ issue, incident }: Recorded, check: Check | null, { settings, now }: Omit<RoundJob, "issues">) {
+  const verification = check?.verification ?? null;
+  const ran = stamp(check ? [{ type: "watch_ran", problem: check.problem }] : [], now, null);
+  const observed = verification ? observe(incident, verification) : [];
+  const reminded = stamp(reminders(fold(observed, incident), verification, now), now, null);
+  const events = [...ran, ...observed, ...reminded];
+  const after = fold(events, incident);
+  const changes = changesBetween(incident, after);
+  const unanswered = reminded.some(({ type }) => type === "offer_reminded");
+  const wasFailing = Boolean(incident.watch?.problem);
+  const failed = Boolean(check?.problem) && !wasFailing;
+  const resumed = verification !== null && wasFailing;
+  if (changes.length === 0 && !unanswered && !failed && !resumed)
+    return { events: [...ran, ...quietly(incident, observed, now)], report: null };
+
+  const view = viewOf(after);
+  const act = [
+    ...changes.map((change) => change.act),
+    ...(unanswered && after.offer ? [after.offer.to, after.offer.from] : []),
+    failed ? after.owner : null,
+  ].filter((login) => login !== null);
+  const value = {
+    ...view,
+    quiet: true,
+    checked: verification !== null,
+    failed,
+    resumed,
+    unanswered,
+    changes,
+    concerned: view.exceptions.filter(({ id }) => changes.some((change) => "id" in change && change.id === id)),
+    act: [...new Map(act.map((login) => [login.toLowerCase(), login])).values()],
+  };
+  const marker = `report:${issue.number}:${now}`;
+  const body = renderComment(marker, [{ template: "incident/report", value }], settings.wording.footer);
+  const report: Post = { kind: "once", number: issue.number, marker, body, sources: sourcesShown(after) };
+  return { events, report };
+}
+
+function reminders(incident: Incident, verification: Verification | null, now: number): Fact[] {
+  const facts = openExceptions(incident).flatMap((exception) =>
+    remindersFor(exception, verification, now).map(
+      (about): Fact => ({ type: "exception_reminded", id: exception.id, about }),
+    ),
+  );
+  return hasCome(offerReminder(incident), now) ? [...facts, { type: "offer_reminded" }] : facts;
+}
+
+/** A verdict that is not posted is not kept: the last one stands, confirmed at most hourly. */
+function quietly(incident: Incident, observed: IncidentEvent[], now: number): IncidentEvent[] {
+  const stale = observed.length > 0 && now - (incident.verdict?.checkedAt ?? 0) >= HOUR;
+  const confirmed = stamp(stale ? [{ type: "confirmed", basis: basisOf(incident) }] : [], now, null);
+  return [...confirmed, ...observed.filter(({ type }) => type === "exception_cleared")];
+}
