@@ -8,6 +8,8 @@ import type { Cells, Role } from "./roles.ts";
 import type { Times } from "./times.ts";
 
 const MOST_WORDS = 20;
+/** Digits alone are a build number. */
+const COMMIT = /^(?=\d*[a-f])[\da-f]{7,64}$/;
 /** How databases and data frames export a missing value. */
 const NOTHING = new Set(["", "-", "null", "NULL", "\\N", "NaN", "NaT", "None", "N/A", "n/a", "NA", "#N/A"]);
 
@@ -37,13 +39,21 @@ export class Mapper {
   readonly #unknown = new Map<string, string>();
   readonly #outcome = remembered((word) => this.#words.get(wordKey(word)));
   readonly #label = remembered((text) => text);
+  readonly #spellings = new Map<string, string>();
+  /** `API` and `api` are one project, under the spelling that comes first. */
+  readonly #project = remembered((name) => {
+    const key = name.normalize("NFKC").toLowerCase();
+    if (!this.#spellings.has(key)) this.#spellings.set(key, name);
+    return this.#spellings.get(key) ?? name;
+  });
   readonly #class = remembered(redact);
   readonly #build = remembered<Build>((version) => ({
-    version: /^(?=.*[a-f])[0-9a-f]{7,64}$/.test(version) ? null : version,
-    commit: /^(?=.*[a-f])[0-9a-f]{7,64}$/.test(version) ? version : null,
+    version: COMMIT.test(version) ? null : version,
+    commit: COMMIT.test(version) ? version : null,
   }));
   #backwards = 0;
   #neverBegan = 0;
+  #unsettled = 0;
 
   /** `name` stands for the project and the host where the table has no such column. */
   constructor(name: string, config: ColumnConfig, times: Times) {
@@ -69,11 +79,12 @@ export class Mapper {
     const word = textOf(cells.outcome) ?? "";
     if (started === null) return this.#unstarted(word);
     if (finished !== null && finished < started) this.#backwards++;
-    const outcome = this.#outcome(word) ?? (word === "" && finished === null ? "active" : this.#strange(word, place));
+    const outcome =
+      this.#outcome(word) ?? (word === "" && finished === null ? this.#open() : this.#strange(word, place));
     const [item, host, version] = [textOf(cells.item), textOf(cells.host), textOf(cells.version)];
     const kind = outcome === "failed" || outcome === "other" ? textOf(cells.class) : null;
     return {
-      project: cells.project === undefined ? this.#name : this.#label(textOf(cells.project) ?? "(no project)"),
+      project: cells.project === undefined ? this.#name : this.#project(textOf(cells.project) ?? "(no project)"),
       item: item && this.#label(item),
       host: host ? this.#label(host) : this.#name,
       run: null,
@@ -96,6 +107,7 @@ export class Mapper {
       ...(this.#neverBegan
         ? [`Rows that were queued or cancelled without a start were not counted: ${this.#neverBegan}.`]
         : []),
+      ...(this.#unsettled ? [`Rows without an outcome count as active: ${this.#unsettled}.`] : []),
       ...(this.#backwards ? [`Rows that finish before they start were given no length: ${this.#backwards}.`] : []),
     ];
   }
@@ -110,6 +122,11 @@ export class Mapper {
       role,
       `"${text.slice(0, 60)}" is not a time that exists. Write it like 2026-09-14T21:12:00Z, or name another field with --column ${role}=FIELD.`,
     );
+  }
+
+  #open(): Outcome {
+    this.#unsettled++;
+    return "active";
   }
 
   #unstarted(word: string): null {

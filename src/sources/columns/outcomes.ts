@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { ColumnConfig } from "../../config/sources/columns.ts";
 import type { Outcome } from "../../evidence/rows.ts";
 import { InputError } from "../../input/error.ts";
@@ -31,5 +32,5 @@ export function outcomeWords(config: ColumnConfig): Map<string, Outcome> {
 
 /** The exit codes -1 and 1 are two words. */
 export function wordKey(word: string): string {
-  return /^-\d/.test(word) ? word : plain(word);
+  return /^-\d/.test(word) ? word : plain(stripVTControlCharacters(word).normalize("NFKC")).replace(/[.!]$/, "");
 }

@@ -79,6 +79,6 @@ export class Times {
 
 /** A count of days or seconds, with a decimal comma or with its thousands grouped. `1.75E+09` has lost its digits. */
 function numberIn(text: string): number {
-  if (/^\d+(?:[.,]\d+)?$/.test(text)) return Number(text.replace(",", "."));
+  if (/^\d+(?:[.,]\d+)?$|^\d[.,]\d{9,}e\+?\d+$/i.test(text)) return Number(text.replace(",", "."));
   return /^\d{1,3}(?:[,.'\s]\d{3}){3,}$/.test(text) ? Number(text.replace(/\D/g, "")) : Number.NaN;
 }

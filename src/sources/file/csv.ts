@@ -31,8 +31,13 @@ export function csvParser(file: string, sample: string, into: Collector): Parser
   function isFurniture(cells: string[]): boolean {
     const start = cells[into.layout.started?.column ?? 0] ?? "";
     if (start.length > 7 && /^\s?\d/.test(start)) return false;
-    const first = cells.find((cell) => /[^\s=+-]/.test(cell))?.trim();
-    if (first === undefined || cells.every((cell, at) => plain(cell) === plain(names[at] ?? ""))) return true;
+    const first = cells.find((cell) => /[^\s=+:-]/.test(cell))?.trim();
+    if (
+      first === undefined ||
+      first.startsWith("```") ||
+      cells.every((cell, at) => plain(cell) === plain(names[at] ?? ""))
+    )
+      return true;
     if (!TOTALS.test(first) || looksLikeData(cells, into)) return false;
     into.skipped(line);
     return true;
@@ -100,7 +105,7 @@ function headingOf(sample: string, into: Collector): Heading {
     // A position fits a title as well as a header, but only the header has data under it.
     const below = rows.slice(skip).find((row) => row.some((cell) => cell.trim()));
     const byPosition = /^\d+$/.test(named.started ?? "") && /^\d+$/.test(named.outcome ?? "");
-    if (!byPosition || !below || looksLikeData(below, into, layout)) return { separator, names, skip };
+    if (!byPosition || (below && looksLikeData(below, into, layout))) return { separator, names, skip };
   }
   const filled = (heading: Heading) => heading.names.filter((name) => name.trim()).length;
   return candidates.sort((a, b) => filled(b) - filled(a))[0] ?? { separator: ",", names: [], skip: 0 };

@@ -7,8 +7,8 @@ const [QUOTE, BACKSLASH, NEWLINE, COMMA, COLON] = [34, 92, 10, 44, 58];
 /** Is told each value, and may ask for an array's or object's members instead by returning "enter". */
 export type Visitor = {
   value: (value: unknown, line: number, key: string | null) => "enter" | undefined;
-  /** An array or object that is entered unseen because it is too long to hold. */
-  oversized: (line: number, key: string | null) => void;
+  /** An array or object that is entered unread, as one that is too long to hold must be. */
+  unseen: (line: number, key: string | null, oversized: boolean) => void;
   leave: () => void;
 };
 
@@ -66,12 +66,17 @@ export function jsonValues(file: string, visitor: Visitor): Parser {
     if (isKey && text[at] !== '"')
       throw invalid(`the object that begins on line ${parent.line} lacks a name or its end`);
     const end = endOfValue();
+    if (end === at) throw invalid(`"${text[at]}" stands where a value should`);
     if ((end < 0 ? text.length : end) - at > LONGEST_ROW) {
       if (text[at] !== "[" && text[at] !== "{") throw badLine(file, line, TOO_LONG);
-      visitor.oversized(line, parent?.key ?? null);
+      visitor.unseen(line, parent?.key ?? null, true);
       enter();
     } else if (end < 0) return false;
-    else {
+    else if (!parent && text[at] === "[" && /^\[\s*\{/.test(text.slice(at, end))) {
+      // A list of rows is read row by row, so that a fault is told with its own line.
+      visitor.unseen(line, null, false);
+      enter();
+    } else {
       const value = parsed(end);
       if (isKey) parent.key = String(value);
       if (!isKey && visitor.value(value, line, parent?.key ?? null) === "enter") enter();
@@ -91,6 +96,12 @@ export function jsonValues(file: string, visitor: Visitor): Parser {
       if (next === "\n") line++;
       else if (next === " " || next === "\t") {
         // Between tokens.
+      } else if (!parent && (next === "#" || next === "/" || next === "`")) {
+        // A comment or a code fence between documents.
+        const end = text.indexOf("\n", at);
+        if (end < 0 && text.length - at > LONGEST_ROW) throw badLine(file, line, TOO_LONG);
+        if (end < 0) return;
+        at = end - 1;
       } else if (parent && next === parent.closer && (parent.wants === "first" || parent.wants === "comma")) {
         opened.pop();
         visitor.leave();
@@ -110,7 +121,7 @@ export function jsonValues(file: string, visitor: Visitor): Parser {
       advance();
     },
     end() {
-      if (opened.length === 0 && at === text.length) return null;
+      if (opened.length === 0 && /^(?:$|#|\/\/|```)/.test(text.slice(at))) return null;
       if (opened.length === 0 && line > 1 && !text.includes("\n", at)) return line;
       throw invalid("the file ends before this value does", at < text.length ? line : opened.at(-1)?.line);
     },

@@ -70,27 +70,35 @@ export function jsonParser(file: string, into: Collector): Parser {
     if (key !== null && keys && keys.length < MOST_FIELDS) keys.push(key);
   }
 
+  /** An object that neither is nor holds a row: an empty page, what an envelope says, or a row that lacks a field. */
+  function leftOver(value: Fields, line: number, key: string | null): void {
+    const [keys, members] = [Object.keys(value), Object.values(value)];
+    const hasRole = rolesIn(keys) > 0;
+    const isEmpty = (each: string) => Array.isArray(value[each]) && value[each].length === 0;
+    if (keys.length === 0 || keys.some((each) => isEmpty(each) && (!hasRole || LISTS.test(each)))) return;
+    const listed = members.every(isFields) ? members : members.filter(Array.isArray);
+    const inner = listed.map((each) => (Array.isArray(each) ? each[0] : each)).find(isFields);
+    const standsAsRow = key === null ? hasRole || rows > 0 || !inner : hasRole && /\d/.test(key);
+    if (standsAsRow) add(value, line);
+    else passedOver ??= inner ?? value;
+  }
+
   const values = jsonValues(file, {
     value(value, line, key) {
-      if (isFields(value) && isRow(value)) return void add(value, line);
-      if (holdsRows(value)) return enter(line, key, false);
-      if (!isFields(value)) {
-        if (key === null) throw badLine(file, line, "a row must be an object or an array. Remove this value.");
-        return void noteKey(key);
-      }
-      // What is left is a row that lacks a field, an empty page, or what an envelope says about its rows.
-      const members = Object.values(value);
-      const inner = members.map((each) => (Array.isArray(each) ? each[0] : each)).find(isFields);
-      if (rolesIn(Object.keys(value)) > 0) return void add(value, line);
-      if (key === null && !inner && members.length > 0 && !members.some(Array.isArray)) return void add(value, line);
-      if (key === null && inner && rows > 0) return void add(value, line);
-      passedOver ??= inner ?? (key === null ? undefined : value);
+      const parent = wrappers.at(-1);
+      if (isFields(value) && isRow(value)) add(value, line);
+      else if (holdsRows(value)) return enter(line, key, false);
+      else if (isFields(value)) leftOver(value, line, key);
+      else if (key !== null) noteKey(key);
+      else if (parent?.oversized && parent.rowsBefore === rows) throw badLine(file, parent.line, TOO_LONG);
+      else throw badLine(file, line, "a row must be an object or an array. Remove this value.");
     },
-    oversized: (line, key) => void enter(line, key, true),
+    unseen: enter,
     leave() {
       const left = wrappers.pop();
-      if (!left?.oversized || rows > left.rowsBefore) return;
-      if (rolesIn(left.keys) > 0 || !passedOver) throw badLine(file, left.line, TOO_LONG);
+      // An object too long to hold is entered on trust, and may turn out to have been a row.
+      if (!left?.oversized || left.keys.some((key) => LISTS.test(key))) return;
+      if (rolesIn(left.keys) > (rows > left.rowsBefore ? 1 : 0)) throw badLine(file, left.line, TOO_LONG);
     },
   });
 

@@ -13,6 +13,8 @@ import type { Selection, Surroundings } from "../source.ts";
 import { Collector } from "./collector.ts";
 import { type Parser, piecesOf } from "./text.ts";
 
+const JSON_START = /^\s*(?:\{|\[\s*(?:[[{"\]]|[\d.]+\s*,|$))/;
+
 /** A file as it stood when the command began. `name` is its project and host where it has no such columns. */
 type Export = { name: string; size: number; config: FileConfig; zone: Zone; selection: Selection };
 
@@ -62,11 +64,11 @@ export async function scan(file: Export, around: Surroundings, span: Span | null
 
 /** The content decides, since exports are named .log and .txt as often as not. */
 async function parserFor(file: string, sample: string, into: Collector): Promise<Parser> {
-  if (sample.includes("\0")) {
+  if (sample.slice(0, 200).split("\0").length > 2) {
     const remedy = /^\.(xlsx?|ods)$/i.test(extname(file)) ? "Save it as CSV" : "Unpack it, or save it again";
     throw new InputError(`${file} is not UTF-8 text. ${remedy} in UTF-8, not UTF-16.`);
   }
-  if (/^\s*(?:\{|\[\s*(?:[[{"\]]|[\d.]+\s*,|$))/.test(sample))
+  if (JSON_START.test(sample.replace(/^[ \t]*(?:#|\/\/|```).*/gm, "")))
     return (await import("./json.ts")).jsonParser(file, into);
   return (await import("./csv.ts")).csvParser(file, sample, into);
 }
