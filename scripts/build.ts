@@ -4,7 +4,7 @@ import manifest from "../package.json" with { type: "json" };
 
 // The terminal's libraries are hundreds of small files, and finding them costs more than a comparison does.
 // They are bundled; every other dependency loads from node_modules when a command needs it.
-const bundled = /^(@stdlib\/|zod$|yaml$|semver$|handlebars$|fastest-levenshtein$|string-width$|papaparse$)/;
+const bundled = /^(@stdlib\/|zod$|yaml$|semver$|handlebars$|fastest-levenshtein$|get-east-asian-width$|papaparse$)/;
 const workers = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".worker.ts"));
 
 rmSync("dist", { recursive: true, force: true });

@@ -43,15 +43,23 @@ async function run(words: readonly string[], terminal: Terminal): Promise<void> 
   if (flags.post && replayed)
     throw new InputError("--post cannot go with --now: a replay would read as today's answer. Drop one of them.");
 
-  const [{ openSession }, loaded] = await Promise.all([import("./session.ts"), command.load()]);
-  const { context, sources, end } = openSession(flags, now, TERMINAL_COMMANDS, terminal);
-  const result = await loaded.run({ args: sorted.args, flags, block: null }, context).finally(end);
+  const request = { args: sorted.args, flags, block: null };
+  // Help needs no configuration, so a broken one cannot keep it from answering.
+  const { result, post } =
+    command.name === "help"
+      ? {
+          result: await (await import("../commands/help.ts")).run(request, {
+            commands: TERMINAL_COMMANDS,
+            place: "terminal",
+          }),
+          post: null,
+        }
+      : await (await import("./session.ts")).runInSession(command, request, now, TERMINAL_COMMANDS, terminal);
   if (!result) return;
   if (flags.json) terminal.out(`${JSON.stringify(result.value, null, 2)}\n`);
   else
     terminal.out(
       result.raw ?? `${(await import("../render/terminal.ts")).renderTerminal(result.template, result.value)}\n`,
     );
-  if (flags.post)
-    terminal.err(`Posted ${await (await import("./post.ts")).postResult(flags.post, result, sources, context)}\n`);
+  if (post) terminal.err(`Posted ${await post()}\n`);
 }

@@ -1,4 +1,4 @@
-import type { Command } from "../commands/command.ts";
+import type { Command, Request } from "../commands/command.ts";
 import type { FlagsOf } from "../commands/flag.ts";
 import { spellFlags, spellLine } from "../commands/parse.ts";
 import { apiUrl, storePath } from "../config/environment.ts";
@@ -20,19 +20,21 @@ function lazy<T>(make: () => Promise<T>): { (): Promise<T>; made?: Promise<T> } 
   return get;
 }
 
-/** The context of one terminal command. `end` saves what it kept. */
-export function openSession(
-  flags: TerminalFlags,
+/** Runs one command and saves what it kept. `post` sends the result where --post says. */
+export async function runInSession(
+  command: Command<TerminalContext>,
+  request: Request,
   now: number,
   commands: readonly Command<never>[],
   terminal: Terminal,
 ) {
+  const flags: TerminalFlags = request.flags;
   const { env } = terminal;
   const store = lazy(async () => (await import("../store/open.ts")).openStore(storePath(env)));
   const keep = lazy(async () => (await import("../store/kept.ts")).bufferedKeep(await store()));
   const progress = progressOn(terminal);
   const sources = new Set<string>();
-  const { json: _json, post: _post, ...repeated } = flags;
+  const { json: _json, post: issue, ...repeated } = flags;
   const context: TerminalContext = {
     terminal,
     now,
@@ -42,7 +44,7 @@ export function openSession(
     actor: null,
     thread: null,
     incident: null,
-    config: loadConfig(flags.config ?? env.RECOVERY_CONFIG),
+    config: loadConfig("config" in command.flags ? (flags.config ?? env.RECOVERY_CONFIG) : undefined),
     settings: parseSettings(""),
     commands,
     store,
@@ -66,5 +68,7 @@ export function openSession(
       (await import("../store/kept.ts")).applyKept(opened, (await keep.made).takeWrites(), terminal.now());
     opened?.close();
   }
-  return { context, sources, end };
+  const result = await (await command.load()).run(request, context).finally(end);
+  const post = issue && result && (async () => (await import("./post.ts")).postResult(issue, result, sources, context));
+  return { result, post };
 }

@@ -18,14 +18,17 @@ export function describeCommand({ name, summary, args, flags, example, onIssue }
   };
 }
 
-export async function run({ args }: Request, { commands, place, settings }: Context): Promise<Result> {
+export async function run(
+  { args }: Request,
+  { commands, place, settings }: Pick<Context, "commands" | "place"> & Partial<Context>,
+): Promise<Result> {
   const family = commands.filter(({ name }) => args.length === 1 && name.startsWith(`${args[0]?.toLowerCase()} `));
   const chosen = args.length === 0 ? commands : family.length ? family : [findCommand(commands, args)[0]];
   return {
     template: args.length ? "help-command" : "help",
     value: {
       program: PROGRAM[place],
-      role: place === "comment" ? settings.role : null,
+      role: settings?.role ?? null,
       commands: chosen.map((each) => describeCommand(each, place)),
     },
   };

@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import { eastAsianWidth } from "get-east-asian-width";
 import { SHIELDED, SHIELDS } from "./escape.ts";
 import { renderTemplate } from "./template.ts";
 
@@ -24,8 +24,7 @@ function aligned(table: string): string {
         .slice(1, -1)
         .map((cell) => cell.trim()),
     );
-  // Private-use stand-ins and plain ASCII are one column each, and most cells are nothing else.
-  const widthOf = (cell = "") => (/^[ -~→\ue000-\ue003]*$/.test(cell) ? cell.length : stringWidth(cell));
+  const widthOf = (cell = "") => [...cell].reduce((width, mark) => width + eastAsianWidth(mark.codePointAt(0) ?? 0), 0);
   const widths = header.map((title, column) =>
     body.reduce((most, row) => Math.max(most, widthOf(row[column])), widthOf(title)),
   );

@@ -26,20 +26,39 @@ export type Database = {
   optional: (table: string, column: string, alias?: string) => string;
 };
 
-/** Runs `work` in one read transaction. Whatever it throws names the file and the remedy. */
-export function withDatabase<T>(path: string, work: (database: Database) => T): T {
+export type Visit = <T>(work: (database: Database) => T) => T;
+
+/**
+ * Visits that follow each other without a pause share one read transaction, and so one snapshot and one page cache.
+ * It ends with the turn of the event loop, so that Detent can checkpoint. What a visit throws names the file and the remedy.
+ */
+export function visitorOf(path: string): Visit {
   const name = basename(path);
-  if (!existsSync(path)) throw new Error(`its database ${name} does not exist; check the host's db path`);
-  let connection: Sqlite.Database | undefined;
-  try {
-    connection = new Connection(path, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT });
+  let open: Database | undefined;
+  function connect(): Database {
+    if (!existsSync(path)) throw new Error(`its database ${name} does not exist; check the host's db path`);
+    const connection = new Connection(path, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT });
+    setImmediate(() => {
+      open = undefined;
+      connection.close();
+    });
     connection.exec("begin");
-    return work(describe(connection, name));
-  } catch (error) {
-    throw error instanceof Connection.SqliteError ? new Error(`its database ${name} ${advice(error)}`) : error;
-  } finally {
-    connection?.close();
+    return describe(connection, name);
   }
+  // A locked database would otherwise be waited for once for each dataset.
+  let locked: Error | undefined;
+  return (work) => {
+    if (locked) throw locked;
+    try {
+      open ??= connect();
+      return work(open);
+    } catch (error) {
+      if (!(error instanceof Connection.SqliteError)) throw error;
+      const explained = new Error(`its database ${name} ${advice(error)}`);
+      if (/BUSY/.test(error.code)) locked = explained;
+      throw explained;
+    }
+  };
 }
 
 function advice(error: { code: string }): string {

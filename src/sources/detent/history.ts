@@ -3,7 +3,7 @@ import { type Read, unread } from "../../evidence/read.ts";
 import type { Span } from "../../evidence/span.ts";
 import { messageOf } from "../../input/error.ts";
 import type { Query, Surroundings } from "../source.ts";
-import { type Database, withDatabase } from "./database.ts";
+import { type Database, visitorOf } from "./database.ts";
 import { coverageIn, type Extent, extentOf, type Flaw } from "./extent.ts";
 
 /** What one dataset's SQL works with. */
@@ -34,9 +34,10 @@ export function openHistory(
   config: DetentHost & { db: string },
   { now, replay, progress }: Pick<Surroundings, "now" | "replay" | "progress">,
 ): History {
+  const visit = visitorOf(config.db);
   let extent: Extent | undefined;
   const inspect: History["inspect"] = (work) =>
-    withDatabase(config.db, (database) => {
+    visit((database) => {
       extent ??= extentOf(database, config.silence);
       return work(database, extent);
     });

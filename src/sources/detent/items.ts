@@ -1,23 +1,23 @@
+import { groupBy } from "../../evidence/group.ts";
 import type { Item } from "../../evidence/rows.ts";
 import type { Database, Parameters } from "./database.ts";
 
-/** SQL for the rows of the items that `rowsOfItems` binds. */
+/** SQL for the rows of the items that `rowsOfItems` binds, in a table with an index of identifiers. */
 export const OF_ITEMS = "project_id = :project and identifier in (select value from json_each(:items))";
 
-/** Runs a query that holds `OF_ITEMS` once for each project, so that it follows the index of identifiers. */
+/** The same for a table without one, which is then read once rather than once for each project. */
+export const AMONG_ITEMS =
+  "(+project_id, identifier) in (select value ->> 'project', value ->> 'item' from json_each(:pairs))";
+
 export function rowsOfItems<Row extends unknown[]>(
   database: Database,
   items: readonly Item[],
   sql: string,
   parameters: Parameters = {},
 ): Row[] {
-  const byProject = new Map<string, string[]>();
-  for (const { project, item } of items) {
-    const names = byProject.get(project);
-    if (names) names.push(item);
-    else byProject.set(project, [item]);
-  }
-  return [...byProject].flatMap(([project, names]) =>
-    database.rows<Row>(sql, { ...parameters, project, items: JSON.stringify(names) }),
+  if (sql.includes(AMONG_ITEMS))
+    return items.length ? database.rows<Row>(sql, { ...parameters, pairs: JSON.stringify(items) }) : [];
+  return [...groupBy(items, ({ project }) => project)].flatMap(([project, its]) =>
+    database.rows<Row>(sql, { ...parameters, project, items: JSON.stringify(its.map(({ item }) => item)) }),
   );
 }

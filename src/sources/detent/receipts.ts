@@ -1,11 +1,11 @@
 import type { Item, Receipt } from "../../evidence/rows.ts";
 import { within } from "../../evidence/span.ts";
 import { attemptsNear, firstIdAt, laneEventsNear } from "./bounds.ts";
-import { type Database, inJson, millis } from "./database.ts";
+import { type Database, inJson, millis, stamp } from "./database.ts";
 import { RETENTION } from "./extent.ts";
 import { generationAt, generationsOf } from "./generations.ts";
 import type { Reading } from "./history.ts";
-import { OF_ITEMS, rowsOfItems } from "./items.ts";
+import { AMONG_ITEMS, OF_ITEMS, rowsOfItems } from "./items.ts";
 import { DONE_ENTRY, FOUND_MERGED, MERGED, NATIVE_LANDING } from "./landings.ts";
 
 type Text = string | null;
@@ -43,7 +43,7 @@ export function selectReceipts(reading: Reading): Receipt[] {
       database,
       items,
       `select rowid, project_id, identifier, ${millis(at)}, ${result}, ${pull}, nullif(${base}, ''), nullif(${head}, ''),
-         ${database.optional(table, "owner_generation")} from ${table} where ${OF_ITEMS} and ${where}`,
+         ${database.optional(table, "owner_generation")} from ${table} where ${where}`,
     ).flatMap(([id, project, item, time, outcome, number, baseSha, headSha, generation]) => {
       if (time === null || (reading.items ? time >= span.to : !within(span, time))) return [];
       const { build = null } =
@@ -105,16 +105,16 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
   };
   const source = { base: work("native_base_sha", "pr_base_sha"), head: work("native_head_sha", "pr_head_sha") };
   const unfinished = { at: "started_at", result: "'running'", pull: "null", base: "null", head: "null" };
-  const running = `(completed_at is null or ${millis("completed_at")} > ${now})`;
+  const running = `(completed_at is null or completed_at > '${stamp(now)}')`;
   const traces: Trace[] = [
     {
       stage: "publication",
       ...attempt,
       ...source,
-      where: `((${work("work_product_pushed")} = 1 and ${attempt.pull} is not null) or ${work("native_version_id")} is not null)`,
+      where: `${OF_ITEMS} and ((${work("work_product_pushed")} = 1 and ${attempt.pull} is not null) or ${work("native_version_id")} is not null)`,
     },
-    { stage: "publication", ...attempt, ...unfinished, where: running },
-    { stage: "landing", ...attempt, ...source, where: NATIVE_LANDING },
+    { stage: "publication", ...attempt, ...unfinished, where: `${OF_ITEMS} and ${running}` },
+    { stage: "landing", ...attempt, ...source, where: `${OF_ITEMS} and ${NATIVE_LANDING}` },
     {
       stage: "landing",
       table: "workflow_phase_events",
@@ -124,7 +124,7 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
       pull: inJson("metadata_json", "pull_request.number"),
       base: "null",
       head: inJson("metadata_json", "pull_request.head_sha"),
-      where: `${DONE_ENTRY} and reason in ('${MERGED}', '${FOUND_MERGED}')`,
+      where: `${OF_ITEMS} and ${DONE_ENTRY} and reason in ('${MERGED}', '${FOUND_MERGED}')`,
     },
   ];
   if (database.has("security_audit_runs", "identifier", "base_sha", "head_sha")) {
@@ -140,7 +140,7 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
       pull: "pr_number",
       base: "base_sha",
       head: "head_sha",
-      where: `id >= ${low}`,
+      where: `id >= ${low} and ${AMONG_ITEMS}`,
     });
   }
   if (database.has("validator_verdicts", "identifier", "head_sha")) {
@@ -153,7 +153,9 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
       pull: database.optional("validator_verdicts", "pr_number"),
       base: database.optional("validator_verdicts", "base_sha"),
       head: "head_sha",
-      where: "1",
+      // Its index is of issue ids, which the item's attempts or lane moves on this host give.
+      where: `project_id = :project and issue_id in (select issue_id from work_attempts where ${OF_ITEMS}
+        union select issue_id from workflow_phase_events where ${OF_ITEMS})`,
     });
   }
   // An audit's table holds only results: one that is under way shows as its session.
@@ -167,7 +169,7 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
         table: "codex_sessions",
         label: "session",
         ...unfinished,
-        where: `agent_role = '${role}' and ${running}`,
+        where: `${OF_ITEMS} and agent_role = '${role}' and ${running}`,
       });
     }
   }
