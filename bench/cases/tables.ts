@@ -75,7 +75,7 @@ if (INITDB) {
         JSON.stringify(rows),
       ]);
     }
-    await server.sql("create index on million (started); analyze million");
+    await server.sql("create index on million (started); create index on million (finished); analyze million");
     const config = join(scratch(), "recovery.yml");
     appendFileSync(config, "sources: { million: { type: postgres, url_env: HISTORY_URL, table: million } }");
     await measure("PostgreSQL", ["--config", config, "--source", "million"], { HISTORY_URL: server.url });

@@ -44,7 +44,7 @@ export async function readOnly<T>(config: PostgresConfig, work: (ask: Ask) => Pr
 
 function causeOf(error: unknown, { url_env: variable, table }: PostgresConfig, timeout: number): string {
   const code = error instanceof Error && "code" in error ? String(error.code) : "";
-  const late = `it did not answer within ${formatDuration(timeout)}; index the start column, or raise its timeout`;
+  const late = `it did not answer within ${formatDuration(timeout)}; index its time columns, or raise its timeout`;
   if (!(error instanceof pg.DatabaseError)) {
     if (/timeout/i.test(messageOf(error))) return late;
     if (/password/i.test(messageOf(error))) return `it asks for a password; put one in ${variable}`;

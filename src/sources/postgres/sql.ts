@@ -1,12 +1,10 @@
 import pg from "pg";
 import type { Span } from "../../evidence/span.ts";
-import { DAY, SECOND, WEEK } from "../../input/duration.ts";
+import { DAY, SECOND } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import type { Place } from "../columns/roles.ts";
 import { EPOCH } from "../columns/times.ts";
 
-/** An attempt that began earlier than this before a span is not looked for, so that an index on the start suffices. */
-const LONGEST_ATTEMPT = WEEK;
 const ISO_DATE = "'^[0-9]{4}-[0-9]{2}-[0-9]{2}'";
 
 const { TIMESTAMPTZ, TIMESTAMP, DATE, INT4, INT8, FLOAT8, NUMERIC } = pg.types.builtins;
@@ -47,14 +45,15 @@ export function extentSql(table: string, started: Column): string {
 
 /** At least the rows that touch a span, and those whose start the mapper must judge for itself. */
 export function whereSql(started: Column, finished: Column | undefined, span: Span): string {
-  const { sql, kind } = started;
-  const unplaced =
-    kind === "text" ? ` or ${sql} !~ ${ISO_DATE}` : kind === "epoch" ? ` or ${sql} < ${EPOCH.least}` : "";
-  const inside = `${between(started, span)} or ${sql} is null${unplaced}`;
-  if (!finished) return inside;
-  const earlier = between(started, { from: span.from - LONGEST_ATTEMPT, to: span.from });
-  if (finished.kind === "text") return `${inside} or ${earlier}`;
-  return `${inside} or (${earlier} and (${between(finished, { from: span.from, to: Infinity })}) is not false)`;
+  if (!finished) return perhapsIn(started, span);
+  const earlier = between(started, { from: 0, to: span.from });
+  return `${perhapsIn(started, span)} or (${earlier} and (${perhapsIn(finished, { from: span.from, to: Infinity })}))`;
+}
+
+function perhapsIn(column: Column, span: Span): string {
+  const { sql, kind } = column;
+  const odd = kind === "text" ? ` or ${sql} !~ ${ISO_DATE}` : kind === "epoch" ? ` or ${sql} < ${EPOCH.least}` : "";
+  return `${between(column, span)} or ${sql} is null${odd}`;
 }
 
 function between({ sql, kind }: Column, span: Span): string {
