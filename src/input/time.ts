@@ -50,6 +50,16 @@ function readTime(text: string, now: number, zone: Zone): number | null {
     const length = readDuration(text.slice(0, -3));
     return length === null ? null : now - length;
   }
+  const [, name, day, rest] = /^([a-z]{3})[a-z]* (\d\d?),?( .*)?$/.exec(text) ?? [];
+  const month = MONTHS.findIndex((each) => each.toLowerCase() === name) + 1;
+  if (month) {
+    // Replies spell a time without its year, and people paste it back: it means the nearest such date.
+    const year = new Date(now).getUTCFullYear();
+    const dates = [year, year - 1, year + 1].flatMap(
+      (each) => readStamp(`${each}-${month}-${day}${rest ?? ""}`, zone) ?? [],
+    );
+    return dates.sort((a, b) => Math.abs(a - now) - Math.abs(b - now))[0] ?? null;
+  }
   if (!/^\d\d?:\d\d/.test(text)) return readStamp(text, zone);
   for (const days of [1, 0, -1, -2]) {
     const instant = readStamp(`${iso(zone.toClock(now) + days * DAY).slice(0, 10)} ${text}`, zone);
