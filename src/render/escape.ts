@@ -35,7 +35,7 @@ export function escapeText(text: string, place: Place): string {
   const line = oneLine(text, place);
   if (place === "terminal") return shield(line);
   return defuse(line.replace(/^\s{2,}/, " "))
-    .replace(/[\\`*[\]<>|~$]|&(?=[#\w]+;)|(?<![a-z\d])_|_(?![a-z\d])|^ ?[-+=#](?=[-=#\s])/gi, (mark) =>
+    .replace(/[\\`*[\]<>|~$]|&(?=[#\w]+;)|(?<![a-z\d])_|_(?![a-z\d])|^ ?[-+=#](?![\w])|(?<=^ ?\d{1,9})[.)](?!\S)/gi, (mark) =>
       mark.replace(/\S/, "\\$&"),
     )
     .replace(/(?<=#|\bgh-)(?=\d)|(?<=:)(?=\/\/)|(?<=\bwww)(?=\.)|(?<=\/)(?=recovery\b)/gi, BREAK)
