@@ -6,6 +6,7 @@ import { InputError } from "../../input/error.ts";
 import { iso, parseTime, type Zone } from "../../input/time.ts";
 import type { Query, Surroundings } from "../source.ts";
 import { textOf } from "./mapper.ts";
+import { packer } from "./packed.ts";
 import { detached, remembered } from "./remembered.ts";
 import type { Cells, Layout } from "./roles.ts";
 
@@ -13,7 +14,7 @@ import type { Cells, Layout } from "./roles.ts";
 const MOST_ROWS = 5_000_000;
 
 /** Attempts, with their error texts left raw until a query asks for them. */
-export type Rows = { attempts: Attempt[]; errors: Map<Attempt, string> };
+export type Rows = { attempts: Attempt[]; errors: Map<Attempt, string>; pack: (attempt: Attempt) => Attempt };
 
 export type Starts = { first: number; last: number };
 
@@ -40,7 +41,12 @@ export function completeTo(typed: string | undefined, now: number, zone: Zone): 
   return typed.trim().toLowerCase() === "now" ? now : parseTime(typed, now, zone);
 }
 
-export function addRow(rows: Rows, attempt: Attempt, cells: Cells): void {
+export function noRows(): Rows {
+  return { attempts: [], errors: new Map(), pack: packer() };
+}
+
+export function addRow(rows: Rows, plain: Attempt, cells: Cells): void {
+  const attempt = rows.pack(plain);
   if (rows.attempts.push(attempt) > MOST_ROWS) {
     throw new InputError(`The span asked for holds more than the limit of ${MOST_ROWS} rows. Give a shorter --window.`);
   }

@@ -15,7 +15,7 @@ import {
   type Role,
   requireRoles,
 } from "../columns/roles.ts";
-import { addRow, type Rows, type Starts, touches, widened } from "../columns/table.ts";
+import { addRow, noRows, type Starts, touches, widened } from "../columns/table.ts";
 import type { Selection } from "../source.ts";
 import { GitHubExport } from "./github.ts";
 import { badLine } from "./text.ts";
@@ -29,7 +29,7 @@ export class Collector {
   readonly mapper: Mapper;
   readonly projects = new Set<string>();
   layout: Layout = {};
-  rows: Rows = { attempts: [], errors: new Map() };
+  rows = noRows();
   /** False once a file proves too long to hold. */
   whole = true;
   starts: Starts | null = null;
@@ -129,7 +129,7 @@ export class Collector {
     if (this.#span ? !touches(attempt, this.#span) : !this.whole) return;
     addRow(this.rows, attempt, cells);
     if (this.#span || this.rows.attempts.length <= MOST_HELD) return;
-    this.rows = { attempts: [], errors: new Map() };
+    this.rows = noRows();
     this.whole = false;
   }
 

@@ -14,7 +14,7 @@ import {
   requireRoles,
 } from "../columns/roles.ts";
 import type { Held } from "../columns/source.ts";
-import { addRow, completeTo, type Rows, type Starts, touches, unsureHoles, widened } from "../columns/table.ts";
+import { addRow, completeTo, noRows, type Starts, touches, unsureHoles, widened } from "../columns/table.ts";
 import { Times } from "../columns/times.ts";
 import type { Query, Surroundings } from "../source.ts";
 import { type Ask, readOnly } from "./connection.ts";
@@ -48,7 +48,7 @@ export async function selectRows(relation: Relation, query: Query, around: Surro
   const mapper = new Mapper(name, config, times);
   const roles = ROLES.filter((role) => columns[role] && (role !== "error" || query.texts));
   const table = tableName(config.table);
-  const rows: Rows = { attempts: [], errors: new Map() };
+  const rows = noRows();
   let starts = null as Starts | null;
   let reached = query.span.from;
 

@@ -86,3 +86,18 @@ test("a time that the clocks repeat leaves a gap over both of its meanings", asy
     "2025-10-26T01:45:00Z",
   ]);
 });
+
+test("the quick reading of ISO times agrees with the calendar", () => {
+  const ending = fc.constantFrom("Z", "+05:30", "-08:00", "");
+  const property = fc.property(
+    fc.integer({ min: 0, max: 4e12 }),
+    fc.constantFrom(19, 23),
+    ending,
+    (at, length, zone) => {
+      const clock = new Date(at).toISOString().slice(0, length);
+      expect(new Times(UTC).read(clock + zone)).toBe(Date.parse(clock + (zone || "Z")));
+    },
+  );
+  fc.assert(property);
+  expect(new Times(UTC).read("2026-02-29T10:00:00Z")).toBeNull();
+});
