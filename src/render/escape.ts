@@ -35,8 +35,9 @@ export function escapeText(text: string, place: Place): string {
   const line = oneLine(text, place);
   if (place === "terminal") return shield(line);
   return defuse(line.replace(/^\s{2,}/, " "))
-    .replace(/[\\`*[\]<>|~$]|&(?=[#\w]+;)|(?<![a-z\d])_|_(?![a-z\d])|^ ?[-+=#](?![\w])|(?<=^ ?\d{1,9})[.)](?!\S)/gi, (mark) =>
-      mark.replace(/\S/, "\\$&"),
+    .replace(
+      /[\\`*[\]<>|~$]|&(?=[#\w]+;)|(?<![a-z\d])_|_(?![a-z\d])|^ ?[-+=#](?![\w])|(?<=^ ?\d{1,9})[.)](?!\S)/gi,
+      (mark) => mark.replace(/\S/, "\\$&"),
     )
     .replace(/(?<=#|\bgh-)(?=\d)|(?<=:)(?=\/\/)|(?<=\bwww)(?=\.)|(?<=\/)(?=recovery\b)/gi, BREAK)
     .replace(/(?<![\w-])([\da-f]{6})(?=[\da-f]{1,34}\b)(?=\d*[a-f]|(?<=[a-f]\d*))/g, `$1${BREAK}`);

@@ -51,7 +51,9 @@ function hosts(before: Half, after: Half): string[] {
     if (Math.abs(a - b) <= 2 * Math.sqrt(pooled * (1 - pooled) * (1 / m + 1 / n))) return [];
     if (b === 0) return [`it lost ${host}, which ran ${percent(a)} of its attempts before`];
     if (a === 0) return [`it gained ${host}, which ran ${percent(b)} of its attempts after`];
-    return b - a >= 0.2 && was.size === now.size ? [`work moved to ${host}, from ${percent(a)} of attempts to ${percent(b)}`] : [];
+    return b - a >= 0.2 && was.size === now.size
+      ? [`work moved to ${host}, from ${percent(a)} of attempts to ${percent(b)}`]
+      : [];
   });
 }
 
