@@ -38,6 +38,17 @@ export function support({ bad, all }: Tally, rather: number, than: number, effec
   return (bad * Math.log(rather / than) + (all - bad) * Math.log((1 - rather) / (1 - than))) / effect;
 }
 
+/** The most batches in a row, within a spell, that were nearer the `usual` share than the spell's. */
+export function longestLull(spell: Series, usual: number): number {
+  const midway = (usual + share(spell)) / 2;
+  let [longest, length] = [0, 0];
+  for (const batch of spell.batches) {
+    length = share(batch) < midway ? length + 1 : 0;
+    longest = Math.max(longest, length);
+  }
+  return longest;
+}
+
 /** One or two failures make no spell, however clean the rest. */
 export function isSeveral({ bad }: Tally, effect: number): boolean {
   return bad >= 2.5 * effect;
