@@ -191,6 +191,8 @@ export const REPORT_SCHEMAS = {
   scans: scan,
   /** Activity profiles, by their start. */
   activity: profile,
+  /** The versions that a host ran, each `until` the next began. */
+  deployments: z.object({ ...hostEvent, until: instant, version: name.nullable() }),
   /** The Hub's route history: a bucket lasts from `at` to `until`, an hour unless the Hub coarsened it. */
   latency: z.object({
     ...hostEvent,

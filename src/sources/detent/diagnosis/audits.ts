@@ -1,0 +1,66 @@
+import { DAY } from "../../../input/duration.ts";
+import { inSpan, type ReportDatasets, UNFINISHED } from "../../../reports/datasets.ts";
+import { firstIdAt, IN_PROJECTS } from "../bounds.ts";
+import { itemName, millis } from "../database.ts";
+import type { Reading } from "../history.ts";
+import { boundsOf, type Metric, type Text, timedRows, wordReader } from "./select.ts";
+
+type Audit = ReportDatasets["audits"];
+
+const WAIT = "'security_audit_wait'";
+
+export function selectAudits(reading: Reading): Audit[] {
+  const { database, span, now } = reading;
+  database.need("scheduler_decisions", "project_id", "reason", "decision_at");
+  database.need("codex_sessions", "project_id", "agent_role", "started_at", "completed_at");
+  database.need("security_audit_runs", "project_id", "exit_status", "verdict", "started_at", "completed_at");
+  const words = wordReader();
+  const idAt = (table: string, column: string, instant: number) => firstIdAt(database, table, column, instant);
+  const parameters = {
+    ...boundsOf(reading),
+    lastSession: idAt("codex_sessions", "started_at", span.to + DAY),
+    // Results are written as they complete, and an audit takes minutes.
+    firstResult: idAt("security_audit_runs", "completed_at", span.from - DAY),
+    lastResult: idAt("security_audit_runs", "completed_at", span.to + DAY),
+  };
+  const rows = (kind: Audit["kind"], table: string, [start, end]: string[], verdict: string, where: string) =>
+    timedRows<[end: Metric, item: Text, verdict: Text]>(
+      reading,
+      table,
+      `select project_id, ${millis(`${start}`)}, ${millis(`${end}`)}, ${itemName(database, table)}, ${verdict} from ${table} where ${where}`,
+      parameters,
+    ).map(([project, at, ended, item, said]) => ({
+      project,
+      at,
+      until: ended === null || (reading.replay && ended > now) ? UNFINISHED : Math.max(at, ended),
+      item,
+      kind,
+      verdict: words(said),
+    }));
+  const sessions = `select id from codex_sessions where ${IN_PROJECTS} and id < :lastSession and completed_at`;
+  const times = ["started_at", "completed_at"];
+  return [
+    ...rows(
+      "wait",
+      "scheduler_decisions",
+      ["decision_at", "decision_at"],
+      "null",
+      `${IN_PROJECTS} and decision_at >= :from and decision_at < :to
+       and ${WAIT} in (reason, ${database.optional("scheduler_decisions", "wait_reason")})`,
+    ),
+    ...rows(
+      "session",
+      "codex_sessions",
+      times,
+      "null",
+      `id in (${sessions} >= :from union all ${sessions} is null) and agent_role = 'security_audit'`,
+    ),
+    ...rows(
+      "result",
+      "security_audit_runs",
+      times,
+      "case when exit_status = 'success' then verdict else 'execution failed' end",
+      `id >= :firstResult and id < :lastResult and +${IN_PROJECTS}`,
+    ).filter(({ until }) => until !== UNFINISHED),
+  ].filter((row) => inSpan(row, span));
+}

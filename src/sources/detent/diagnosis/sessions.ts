@@ -1,0 +1,114 @@
+import { DAY } from "../../../input/duration.ts";
+import type { ReportDatasets } from "../../../reports/datasets.ts";
+import { firstIdAt, IN_PROJECTS } from "../bounds.ts";
+import { itemName, millis, stamp } from "../database.ts";
+import type { Reading } from "../history.ts";
+import { ATTEMPTS, boundsOf, EVENTS, type Metric, metric, type Text, timedRows, wordReader } from "./select.ts";
+
+const LARGE = 30_000_000;
+const TOKENS = ["input_tokens", "cached_input_tokens", "output_tokens", "reasoning_output_tokens", "total_tokens"];
+
+type Tokens = [session: Metric, input: Metric, cached: Metric, output: Metric, reasoning: Metric, total: Metric];
+
+/** When every session that began before an instant had finished. Only finishes are indexed, so this bounds a read. */
+export function finishedBy({ database, projects, replay, now }: Reading, instant: number): string {
+  const latest = database.has("codex_sessions", "project_id", "started_at", "completed_at")
+    ? database.value<number>(
+        `select ${millis("max(completed_at)")} from codex_sessions where ${IN_PROJECTS} and completed_at >= :after and +id < :high`,
+        {
+          projects: JSON.stringify(projects),
+          after: stamp(instant),
+          high: firstIdAt(database, "codex_sessions", "started_at", instant),
+        },
+      )
+    : null;
+  const end = Math.max(instant, latest ?? instant) + DAY;
+  return stamp(replay ? Math.min(end, now) : end);
+}
+
+/** The rows of a table of usage whose session started in the span. */
+function sessionRows<Rest extends unknown[]>(reading: Reading, table: string, columns: string, condition: string) {
+  reading.database.need(table, "project_id", "session_id", "started_at", "finished_at", "total_tokens");
+  return timedRows<Rest>(
+    reading,
+    table,
+    `select project_id, ${millis("started_at")} as at, ${columns} from ${table} e
+     where finished_at between :from and :finished and ${condition} and ((started_at >= :from and started_at < :to) or at is null)`,
+    { ...boundsOf(reading), finished: finishedBy(reading, reading.span.to) },
+  );
+}
+
+const AGENT_SESSION = `+phase_type = 'agent_session' and +${IN_PROJECTS}`;
+
+function tokenColumns({ database }: Reading, table: string): string {
+  return ["session_id", ...TOKENS.map((column) => metric(database.optional(table, column)))].join(", ");
+}
+
+export function selectSessions(reading: Reading): ReportDatasets["sessions"][] {
+  reading.database.need(EVENTS, "phase_type");
+  return sessionRows<Tokens>(reading, EVENTS, tokenColumns(reading, EVENTS), AGENT_SESSION).map(
+    ([project, at, session, input, cached, output, reasoning, total]) => ({
+      project,
+      at,
+      session,
+      input,
+      cached,
+      output,
+      reasoning,
+      total,
+    }),
+  );
+}
+
+export function selectUsage(reading: Reading): ReportDatasets["usage"][] {
+  const words = wordReader();
+  const columns = `${tokenColumns(reading, "usage_events")}, ${reading.database.optional("usage_events", "model")}`;
+  return sessionRows<[...Tokens, model: Text]>(reading, "usage_events", columns, IN_PROJECTS).map(
+    ([project, at, session, input, cached, output, reasoning, total, model]) => ({
+      project,
+      at,
+      session,
+      input,
+      cached,
+      output,
+      reasoning,
+      total,
+      model: words(model),
+    }),
+  );
+}
+
+export function selectLargeSessions(reading: Reading): ReportDatasets["largeSessions"][] {
+  const { database } = reading;
+  database.need(EVENTS, "phase_type", "identifier", "duration_seconds");
+  database.need("codex_sessions", "agent_role");
+  database.need(ATTEMPTS, "identifier", "lane", "error_class", "detent_session_id");
+  const words = wordReader();
+  const ofSession = (column: string) =>
+    `(select ${database.optional("codex_sessions", column, "s")} from codex_sessions s where s.id = e.session_id)`;
+  const attempt = `coalesce(${ofSession("work_attempt_id")}, (select a.id from ${ATTEMPTS} a
+    where a.project_id = e.project_id and a.identifier is e.identifier and +a.detent_session_id = e.session_id))`;
+  const ofAttempt = (column: string) => `(select ${column} from ${ATTEMPTS} w where w.id = ${attempt})`;
+  type Rest = [Text, Metric, Text, number, Metric, Metric, Metric, Text, Text, Text];
+  // A phase event's own count of turns is always 1.
+  return sessionRows<Rest>(
+    reading,
+    EVENTS,
+    `${itemName(database, EVENTS)}, session_id, ${ofSession("agent_role")}, total_tokens, ${ofSession("turns")}, duration_seconds,
+     ${database.optional(EVENTS, "model_context_window")}, ${["lane", "terminal_state", "error_class"].map(ofAttempt).join(", ")}`,
+    `${metric("total_tokens")} > ${LARGE} and ${AGENT_SESSION}`,
+  ).map(([project, at, item, session, role, total, turns, seconds, context, lane, state, errorClass]) => ({
+    project,
+    at,
+    item,
+    session,
+    role: words(role),
+    total,
+    turns,
+    seconds,
+    context,
+    lane: words(lane),
+    state: words(state),
+    class: words(errorClass),
+  }));
+}

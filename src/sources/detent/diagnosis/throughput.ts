@@ -1,0 +1,69 @@
+import { inSpan, type ReportDatasets } from "../../../reports/datasets.ts";
+import { IN_PROJECTS, laneEventsNear } from "../bounds.ts";
+import { itemName, millis } from "../database.ts";
+import type { Reading } from "../history.ts";
+import { ATTEMPTS, attemptRows, boundsOf, EVENTS, type Metric, type Text, timedRows, wordReader } from "./select.ts";
+
+export function selectDispatches(reading: Reading): ReportDatasets["dispatches"][] {
+  const { database, span } = reading;
+  database.need(ATTEMPTS, "lane", "lease_expires_at", "heartbeat_at");
+  const words = wordReader();
+  return attemptRows<[end: Metric, item: Text, lane: Text, reclaimed: Metric]>(
+    reading,
+    `${millis("coalesce(completed_at, lease_expires_at, heartbeat_at)")}, ${itemName(database, ATTEMPTS)}, lane,
+     ${database.optional(ATTEMPTS, "error_class")} in ('service_restart', 'lease_expired')`,
+    "true",
+  )
+    .map(([project, at, end, item, lane, reclaimed]) => ({
+      project,
+      at,
+      // An end in the tracker's time can precede the start.
+      until: Math.max(at, end ?? at),
+      item,
+      lane: words(lane),
+      reclaimed: reclaimed === 1,
+    }))
+    .filter((row) => inSpan(row, span));
+}
+
+export function selectCodeAttempts(reading: Reading): ReportDatasets["codeAttempts"][] {
+  const { database, span } = reading;
+  database.need(ATTEMPTS, "worker_type", "worker_host", "heartbeat_at", "identifier");
+  return attemptRows<[end: Metric, item: Text, worker: string]>(
+    reading,
+    `${millis("coalesce(completed_at, heartbeat_at)")}, identifier, ifnull(worker_host, '')`,
+    "worker_type in ('agent', 'code', 'rework', 'implementation')",
+  )
+    .map(([project, at, end, item, worker]) => ({ project, at, until: Math.max(at, end ?? at), item, worker }))
+    .filter((row) => inSpan(row, span));
+}
+
+/** By `reason`, since `wait_reason` can be prose. A poll refuses many issues in one second. */
+export function selectRefusals(reading: Reading): ReportDatasets["refusals"][] {
+  const { database } = reading;
+  database.need("scheduler_decisions", "project_id", "result", "reason", "decision_at");
+  const words = wordReader();
+  return timedRows<[reason: Text, count: number]>(
+    reading,
+    "scheduler_decisions",
+    `select project_id, ${millis("decision_at")},
+       coalesce(nullif(reason, ''), ${database.optional("scheduler_decisions", "wait_reason")}) as why, count(*)
+     from scheduler_decisions where ${IN_PROJECTS} and decision_at >= :from and decision_at < :to and result = 'skipped'
+     group by project_id, decision_at, why`,
+    boundsOf(reading),
+  ).map(([project, at, reason, count]) => ({ project, at, reason: words(reason), count }));
+}
+
+export function selectBlocks(reading: Reading): ReportDatasets["blocks"][] {
+  const { database, span, projects } = reading;
+  database.need(EVENTS, "phase_type", "phase_name", "status", "reason", "started_at", "event_day");
+  const { where, parameters } = laneEventsNear(database, span, projects, (lane) => lane === "blocked");
+  const words = wordReader();
+  return timedRows<[reason: Text]>(
+    reading,
+    EVENTS,
+    `select project_id, ${millis("started_at")} as at, reason from ${EVENTS}
+     where ${where} and status = 'entered' and ((started_at >= :from and started_at < :to) or at is null)`,
+    parameters,
+  ).map(([project, at, reason]) => ({ project, at, reason: words(reason) }));
+}
