@@ -1,3 +1,4 @@
+import type { Verification } from "../evidence/results.ts";
 import type { IncidentEvent } from "./events.ts";
 import { basisOf, type Exception, type Incident, sameName } from "./incident.ts";
 
@@ -44,6 +45,10 @@ function blank({ owner, at }: Event<"opened">): Incident {
 function effectOf(event: IncidentEvent, incident: Incident): Partial<Incident> {
   const { at, actor: by } = event;
   const { tracked, verdict, watch, offer } = incident;
+  const judged = (verification: Verification) => ({
+    verdict: { verification, checkedAt: at },
+    watch: watch && { ...watch, problem: null },
+  });
   switch (event.type) {
     case "opened":
       return { ...event.scope, owner: event.owner, state: "open", closed: null };
@@ -64,9 +69,9 @@ function effectOf(event: IncidentEvent, incident: Incident): Partial<Incident> {
     case "verdict":
       // A check of an inferred rollout, or of one that changed meanwhile, is on the record but is not the verdict.
       if (!incident.rollout || event.basis !== basisOf(incident)) return {};
-      return { verdict: { verification: event.verification, checkedAt: at } };
+      return judged(event.verification);
     case "confirmed":
-      return verdict && event.basis === basisOf(incident) ? { verdict: { ...verdict, checkedAt: at } } : {};
+      return verdict && event.basis === basisOf(incident) ? judged(verdict.verification) : {};
     case "watched":
       return { watch: event.cadence && { cadence: event.cadence, since: at, ranAt: at, problem: null } };
     case "watch_ran":
