@@ -37,6 +37,7 @@ export function findRise(low: Series, high: Series, effects: Dependence): Fall |
 
 function fallInOnsets(high: Series, low: Series, effects: Dependence): Fall | null {
   const [a, b] = [onsets(high), onsets(low)];
+  if (!isSeveral(a, effects.batch)) return null;
   const worth = (a.all + b.all) / (a.batches.length + b.batches.length) / effects.batch;
   const change = contrast(a, b, Math.max(effects.retry, burstEffect(a, b, Math.max(2, STRETCH / worth))));
   const mildness = Math.min(1, Math.max(0, (SEVERE.rate - share(a)) / (SEVERE.rate - MILD.rate)));

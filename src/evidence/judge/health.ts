@@ -2,9 +2,8 @@ import { lengthOf } from "../span.ts";
 import type { Finding } from "../status.ts";
 import { type Contrast, contrast, NOISE, zFor } from "./contrast.ts";
 import { batchEffect, burstEffect } from "./dependence.ts";
-import { findRelapse,K } from "./relapse.ts";
+import { findRelapse } from "./relapse.ts";
 import { type Series, seriesOf, share, total } from "./series.ts";
-import {worstSpell,usualShare,longestLull} from "./spell.ts";
 import { failed, type Marker, type Sample, unsuccessful } from "./trial.ts";
 import type { Judgement } from "./verdict.ts";
 import { counted, interval, percent } from "./words.ts";
@@ -25,6 +24,10 @@ const FEWEST = 5;
 const ONE_LOOK = zFor(0.1);
 const MANY_LOOKS = zFor(0.04);
 const REFUTED = zFor(0.005);
+/** A loss of a third of what the incident cost is suspect on this little evidence. */
+const SUSPECT = zFor(0.2);
+/** Drift is measured between stretches of at least this many batches. */
+const STRETCH = 30;
 
 /** Whether the succeeded share is back at its level before the incident. The status is `verified`, `pending` or `refuted`. */
 export function judgeHealth(evidence: HealthEvidence): Finding {
@@ -36,8 +39,8 @@ export function judgeHealth(evidence: HealthEvidence): Finding {
   const unfit = whyUnfit(evidence, baseline);
   if (unfit) return judgeByVerdict(evidence, unfit, after, later);
   const before = seriesOf(evidence.before.trials, mark);
-  const level = judgeLevel(baseline, before, after, K.one);
-  const finding = level.status === "pending" && later.all > 0 ? judgeLevel(baseline, before, since, K.many) : level;
+  const level = judgeLevel(baseline, before, after, ONE_LOOK);
+  const finding = level.status === "pending" && later.all > 0 ? judgeLevel(baseline, before, since, MANY_LOOKS) : level;
   if (finding.status === "refuted") return finding;
   return findRelapse(baseline, after, later) ?? finding;
 }
@@ -89,30 +92,29 @@ function judgeLevel(baseline: Series, before: Series, after: Series, reach: numb
     return { status: "pending", reason };
   }
   const batch = batchEffect(baseline, after);
-  const effect = Math.max(batch, burstEffect(baseline, after, K.short));
+  const effect = Math.max(batch, burstEffect(baseline, after, STRETCH));
   const loss = contrast(baseline, after, effect, reach);
   const harm = contrast(baseline, before, batchEffect(baseline, before));
   const figures = `${percent(1 - loss.after)} of ${counted(after.all, "attempt")} succeeded, against ${percent(1 - loss.before)} before the incident (${interval(asSuccess(contrast(baseline, after, effect)))})`;
-  const matters = loss.after - loss.before > Math.max(loss.before / 5, Math.min(0.01, (harm.after - harm.before) / 20));
+  const [lost, cost] = [loss.after - loss.before, harm.after - harm.before];
+  // With enough traffic any drift is significant. It matters once it is a fifth of the usual rate and a trace of the incident.
+  const matters = lost > Math.max(loss.before / 5, Math.min(0.01, cost / 20));
   if (matters && loss.z >= REFUTED) return { status: "refuted", reason: `${figures}.` };
-  if (matters && loss.z >= K.sig) {
+  if (matters && loss.z >= (lost > cost / 3 ? SUSPECT : NOISE)) {
     return { status: "pending", reason: `${figures}. That may be a real loss; more work will tell.` };
   }
-  const sp=worstSpell(before.batches,usualShare(baseline,batch),batch);
-  const margin = Math.max(marginFor(harm), K.spell&&sp.score>=8&&sp.batches.length>=.15*before.batches.length?Math.min(K.cap,K.spell*(share(sp)-harm.before)):0);
-  if(K.lull&&sp.score>=8&&after.batches.length<K.lull*longestLull(sp,usualShare(baseline,batch)))return {status:"pending",reason:"lull"};
-  if(loss.after-loss.before>K.pt*Math.max(0,harm.after-harm.before)&&loss.z>K.ptz)return {status:"pending",reason:"pt"};
+  const margin = marginFor(harm);
   if (loss.high <= margin) return { status: "verified", reason: `${figures}.` };
-  const room = margin - Math.max(0, loss.after - loss.before);
-  const times = room > 0 ? Math.min(10, ((loss.high - loss.after + loss.before) / room) ** 2) : 4;
+  const room = margin - Math.max(0, lost);
+  const times = room > 0 ? Math.min(10, ((loss.high - lost) / room) ** 2) : 4;
   const more = counted(Math.ceil(after.all * Math.max(0.5, times - 1)), "more attempt");
   return { status: "pending", reason: `${figures}. That is too little to tell: it takes about ${more}.` };
 }
 
-/** The loss to rule out: half of what the incident cost, or 10 points when it made no clear dent. Never over 25. */
+/** The loss to rule out: three fifths of what the incident cost, or 7 points when it made no clear dent. Never over 25. */
 function marginFor(harm: Contrast): number {
-  const half = (harm.after - harm.before) *K.frac;
-  return Math.min(K.cap, harm.z >= REFUTED ? half : Math.max(K.floor, half));
+  const most = 0.6 * (harm.after - harm.before);
+  return Math.min(0.25, harm.z >= REFUTED ? most : Math.max(0.07, most));
 }
 
 function asSuccess({ before, after, low, high, z }: Contrast): Contrast {
