@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { openSession } from "../../src/cli/session.ts";
+import { TERMINAL_FLAGS } from "../../src/cli/flags.ts";
+import { runInSession } from "../../src/cli/session.ts";
 import { coverageOf, hostsWithGaps } from "../../src/evidence/coverage.ts";
 import { within } from "../../src/evidence/span.ts";
 import { DAY, HOUR, MINUTE } from "../../src/input/duration.ts";
@@ -45,16 +46,13 @@ export function sourceContract(title, serve, traits = {}) {
       await served.stop?.();
     });
 
-    async function read(query, { source = served.source, replay, clockAt = now } = {}) {
+    async function read(query, { source = served.source, replay } = {}) {
       const flags = { config: configured(source), repo: served.repo, now: replay };
-      const terminal = { env: { RECOVERY_DB: join(scratch(), "state.db"), ...served.env }, now: () => clockAt };
-      const { context, end } = openSession(flags, replay ?? clockAt, [], terminal);
-      try {
-        const reads = await readAll(await context.source("history"), "attempts", query);
-        return { reads, rows: reads.flatMap((each) => each.rows) };
-      } finally {
-        await end();
-      }
+      const terminal = { env: { RECOVERY_DB: join(scratch(), "state.db"), ...served.env }, now: () => now };
+      const reading = async (_, context) => ({ value: await readAll(await context.source("history"), "attempts", query) });
+      const command = { flags: TERMINAL_FLAGS, load: async () => ({ run: reading }) };
+      const reads = (await runInSession(command, { flags }, replay ?? now, [], terminal)).result.value;
+      return { reads, rows: reads.flatMap((each) => each.rows) };
     }
 
     function run(command, words, source = served.source) {
