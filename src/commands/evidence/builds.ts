@@ -3,7 +3,7 @@ import { countOf, listOf } from "../../evidence/phrases.ts";
 import { includes } from "../../evidence/read.ts";
 import type { Builds } from "../../evidence/results.ts";
 import { withRunningStep } from "../../evidence/trail.ts";
-import { REMEDIES } from "../../evidence/verify/installed.ts";
+import { remedyFor } from "../../evidence/verify/installed.ts";
 import { sameName } from "../../incident/incident.ts";
 import { pickName } from "../../input/suggest.ts";
 import { iso } from "../../input/time.ts";
@@ -59,7 +59,7 @@ function summarize({ fix, targets, trail }: Builds): { answer: string; next: str
   if (first && first.state !== "running")
     return {
       answer: `${answer} ${first.name} is ${first.state}.`,
-      next: `${first.name}: ${REMEDIES[first.state].next}.`,
+      next: `${remedyFor(first.name, first.state)}.`,
     };
   return {
     answer,

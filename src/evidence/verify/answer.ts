@@ -61,7 +61,7 @@ export function answerOf(
       `${listOf(named((project) => project.recovered))} recovered${unchecked.length ? ` (not checked: ${unchecked.join(", ").replaceAll("_", " ")})` : ""}.`,
     refuted.length && `${listOf(refuted)} did not recover.`,
     open.length && `${listOf(open)} ${open.length === 1 ? "is" : "are"} not verified yet.`,
-    blocked.length === 1 && worst?.reason,
+    blocked.every(({ reason }) => reason === worst?.reason) && worst?.reason,
     !worst && gap && `Other projects may be hidden by a gap on ${gap.host}.`,
   ];
   const next = worst

@@ -17,6 +17,11 @@ export const REMEDIES: Record<Exclude<Target["state"], "running">, { next: strin
   unknown: { next: "give it a readback that can be held against the fix", trigger: "it reads back the fix" },
 };
 
+/** A target's remedy as a sentence that names it. */
+export function remedyFor(name: string, state: keyof typeof REMEDIES): string {
+  return REMEDIES[state].next.replace(/^(\w)(\w*) it\b/, (_, first: string, rest: string) => `${first.toUpperCase()}${rest} ${name}`);
+}
+
 export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Evidence, targets: readonly Target[]): Claim {
   const { fix, claims, stages } = inquiry;
   if (!namesBuild(fix)) {
@@ -31,7 +36,7 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
     name: host,
     status: "pending" as Status,
     reason: `its latest attempt ran on ${describeBuild(build)}, without the fix`,
-    next: REMEDIES.outdated.next,
+    next: remedyFor(host, "outdated"),
   }));
   if (used.length + lagging.length === 0) {
     return claims.includes("installed") || evidence.readbacks
@@ -46,7 +51,7 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
         state === "outdated" && holdingOf({ version, commit }, fix, evidence.lineage).holds === "reverted";
       const status: Status =
         state === "running" ? "verified" : state === "unknown" ? "unknown" : reverted ? "refuted" : "pending";
-      return { name, status, reason, next: state === "running" ? "" : REMEDIES[state].next };
+      return { name, status, reason, next: state === "running" ? "" : remedyFor(name, state) };
     }),
     ...lagging,
   ];
@@ -61,14 +66,14 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
   if (!worst || worst.status === "verified") {
     return claim(
       "verified",
-      `${listOf([...new Set(used.map(({ version, commit }) => version ?? describeBuild({ version, commit })))])} on ${used.length === 1 ? used[0]?.name : `all ${used.length} targets`}.`,
+      `${listOf([...new Set(used.map(({ version, commit }) => version ?? describeBuild({ version, commit })))])} on ${used.length === 1 ? used[0]?.name : `${used.length} of ${used.length} targets`}.`,
       shown,
     );
   }
   return claim(
     worst.status,
     `The fix runs on ${receipts.length} of ${countOf(children.length, "target")}. ${worst.name}: ${worst.reason}.`,
-    { ...shown, next: `${worst.name}: ${worst.next}` },
+    { ...shown, next: worst.next },
   );
 }
 

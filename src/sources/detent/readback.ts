@@ -25,7 +25,7 @@ export async function readBack(
       observed: now,
     };
   } catch (error) {
-    return { ...past, answer: "silent", detail: `its dashboard gave no build: ${messageOf(error)}` };
+    return { ...past, answer: "silent", detail: messageOf(error).replace(/^it\b/, "its dashboard") };
   }
 }
 
