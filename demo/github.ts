@@ -1,17 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
-import { createServer } from "node:net";
+import { freePort } from "../test/support/programs.ts";
 import { createEmulator } from "emulate";
 
 export const REPO = "acme/ops";
 const OPERATORS = ["day-shift", "night-shift"];
-
-async function freePort() {
-  const server = createServer();
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  const { port } = server.address();
-  await new Promise((closed) => server.close(closed));
-  return port;
-}
 
 /** A local GitHub with one repository, two writers and the app installed. `env` points the server at it. */
 export async function startGitHub() {

@@ -10,8 +10,8 @@ import type { TerminalFlags } from "./session.ts";
 /** Runs one command line, and gives the exit status: 0 answered, 2 bad input, 1 any other failure. */
 export async function main(words: readonly string[], terminal: Terminal): Promise<number> {
   try {
-    if (words.length === 1 && ["--version", "-v", "-V"].includes(words[0] ?? "")) terminal.out(`${manifest.version}\n`);
-    else await run(asksForHelp(words) ?? words, terminal);
+    if (words.length !== 1 || !["--version", "-v", "-V"].includes(words[0] ?? "")) return await run(asksForHelp(words) ?? words, terminal);
+    terminal.out(`${manifest.version}\n`);
     return 0;
   } catch (error) {
     const paste = error instanceof InputError && error.paste ? `\n  recovery ${error.paste}` : "";
@@ -25,7 +25,7 @@ function asksForHelp(words: readonly string[]): string[] | null {
   return ["help", ...words.slice(0, 1).filter((text) => !text.startsWith("-"))];
 }
 
-async function run(words: readonly string[], terminal: Terminal): Promise<void> {
+async function run(words: readonly string[], terminal: Terminal): Promise<number> {
   if (COMMANDS.some(({ name, onIssue }) => onIssue && name.split(" ")[0] === words[0])) {
     throw new InputError(
       `${words[0]} works on an incident's issue: comment /recovery ${words[0]} there. To read the record here, use recovery export.`,
@@ -44,7 +44,7 @@ async function run(words: readonly string[], terminal: Terminal): Promise<void> 
     throw new InputError("--post cannot go with --now: a replay would read as today's answer. Drop one of them.");
 
   const request = { args: sorted.args, flags, block: null };
-  // Help needs no configuration, so a broken one cannot keep it from answering.
+  // Help needs no session, and loading one would double its time.
   const { result, post } =
     command.name === "help"
       ? {
@@ -55,11 +55,12 @@ async function run(words: readonly string[], terminal: Terminal): Promise<void> 
           post: null,
         }
       : await (await import("./session.ts")).runInSession(command, request, now, TERMINAL_COMMANDS, terminal);
-  if (!result) return;
+  if (!result) return 0;
   if (flags.json) terminal.out(`${JSON.stringify(result.value, null, 2)}\n`);
   else
     terminal.out(
       result.raw ?? `${(await import("../render/terminal.ts")).renderTerminal(result.template, result.value)}\n`,
     );
   if (post) terminal.err(`Posted ${await post()}\n`);
+  return result.failed ? 1 : 0;
 }

@@ -2,7 +2,7 @@ import type { Command, Request } from "../commands/command.ts";
 import type { FlagsOf } from "../commands/flag.ts";
 import { spellFlags, spellLine } from "../commands/parse.ts";
 import { apiUrl, storePath } from "../config/environment.ts";
-import { loadConfig } from "../config/server.ts";
+import { loadConfig, type ServerConfig } from "../config/server.ts";
 import { parseSettings } from "../config/settings.ts";
 import type { Terminal, TerminalContext } from "./context.ts";
 import { ISSUE, TERMINAL_FLAGS } from "./flags.ts";
@@ -33,6 +33,7 @@ export async function runInSession(
   const store = lazy(async () => (await import("../store/open.ts")).openStore(storePath(env)));
   const keep = lazy(async () => (await import("../store/kept.ts")).bufferedKeep(await store()));
   const progress = progressOn(terminal);
+  let config: ServerConfig | undefined;
   const sources = new Set<string>();
   const { json: _json, post: issue, ...repeated } = flags;
   const context: TerminalContext = {
@@ -44,7 +45,11 @@ export async function runInSession(
     actor: null,
     thread: null,
     incident: null,
-    config: loadConfig("config" in command.flags ? (flags.config ?? env.RECOVERY_CONFIG) : undefined),
+    // On use, so that a broken file stops only the commands that need it.
+    get config() {
+      config ??= loadConfig(flags.config ?? env.RECOVERY_CONFIG);
+      return config;
+    },
     settings: parseSettings(""),
     commands,
     store,

@@ -17,6 +17,8 @@ export type Result = {
   value: object;
   /** What the terminal prints in place of the template, for `--csv` and the like. */
   raw?: string;
+  /** The terminal exits with 1, though it has something to print. */
+  failed?: boolean;
   events?: IncidentEvent[];
   posts?: Post[];
 };
