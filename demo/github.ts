@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
-import { freePort } from "../test/support/programs.ts";
 import { createEmulator } from "emulate";
+import { freePort } from "../test/support/programs.ts";
 
 export const REPO = "acme/ops";
 const OPERATORS = ["day-shift", "night-shift"];

@@ -9,7 +9,9 @@ import { repoSettings } from "../src/config/settings.ts";
 const cell = (text) => text.replaceAll("|", "\\|");
 
 function flagTable(flags) {
-  const rows = flags.map(({ usage, about, terminal }) => `| \`${cell(usage)}\` | ${cell(about)}${terminal ? " (terminal only)" : ""} |`);
+  const rows = flags.map(
+    ({ usage, about, terminal }) => `| \`${cell(usage)}\` | ${cell(about)}${terminal ? " (terminal only)" : ""} |`,
+  );
   return rows.length ? `| Flag | Meaning |\n| --- | --- |\n${rows.join("\n")}\n\n` : "";
 }
 
@@ -22,7 +24,10 @@ function section(command, place) {
 
 function commandsPage() {
   const sections = (commands, place) => commands.map((each) => section(each, place)).join("\n");
-  const shared = describeCommand({ name: "", flags: TERMINAL_FLAGS }, "terminal").flags.map((flag) => ({ ...flag, terminal: false }));
+  const shared = describeCommand({ name: "", flags: TERMINAL_FLAGS }, "terminal").flags.map((flag) => ({
+    ...flag,
+    terminal: false,
+  }));
   return `# Commands
 
 <!-- Generated from the command registry by \`npm run generate\`. -->
@@ -37,15 +42,24 @@ One grammar serves comments (\`/recovery compare …\`) and the terminal (\`reco
 
 ## In comments and the terminal
 
-${sections(COMMANDS.filter(({ onIssue }) => !onIssue), "comment")}
+${sections(
+  COMMANDS.filter(({ onIssue }) => !onIssue),
+  "comment",
+)}
 ## On an incident's issue
 
-${sections(COMMANDS.filter(({ onIssue }) => onIssue), "comment")}
+${sections(
+  COMMANDS.filter(({ onIssue }) => onIssue),
+  "comment",
+)}
 ## In the terminal only
 
 There \`--source\` may also be a path: a Detent database, or an [export](sources/file.md). Commands that read a source also take these flags:
 
-${flagTable(shared)}${sections(TERMINAL_COMMANDS.filter(({ name }) => !COMMANDS.some((each) => each.name === name)), "terminal")}`;
+${flagTable(shared)}${sections(
+  TERMINAL_COMMANDS.filter(({ name }) => !COMMANDS.some((each) => each.name === name)),
+  "terminal",
+)}`;
 }
 
 function schema(title, shape) {

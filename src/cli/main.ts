@@ -10,7 +10,8 @@ import type { TerminalFlags } from "./session.ts";
 /** Runs one command line, and gives the exit status: 0 answered, 2 bad input, 1 any other failure. */
 export async function main(words: readonly string[], terminal: Terminal): Promise<number> {
   try {
-    if (words.length !== 1 || !["--version", "-v", "-V"].includes(words[0] ?? "")) return await run(asksForHelp(words) ?? words, terminal);
+    if (words.length !== 1 || !["--version", "-v", "-V"].includes(words[0] ?? ""))
+      return await run(asksForHelp(words) ?? words, terminal);
     terminal.out(`${manifest.version}\n`);
     return 0;
   } catch (error) {

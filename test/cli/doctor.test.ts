@@ -55,7 +55,11 @@ test("each fault of the app is found in one run", async () => {
     "/app": { slug: "recovery", permissions: { ...permissions, issues: "read" }, events: ["issues"] },
     "/app/hook/deliveries": [{ status_code: 400, status: "Invalid HTTP Response: 400" }],
     "/installation/repositories": { total_count: 1, repositories: [{ full_name: "acme/web" }] },
-    "/repos/acme/web/contents/.github/recovery.yml": { type: "file", size: 20, content: btoa("role: write\nwindow: soon") },
+    "/repos/acme/web/contents/.github/recovery.yml": {
+      type: "file",
+      size: 20,
+      content: btoa("role: write\nwindow: soon"),
+    },
   });
   const { status, findings } = await doctor(story().config);
   expect(status).toBe(1);
@@ -73,7 +77,9 @@ test("a source's reach and freshness are checked without any credentials", async
   rmSync(join(folder, "laptop.db"));
   const { status, findings } = await doctor(config, {}, NOW + DAY / 2);
   expect(status).toBe(1);
-  expect(findings.join("\n")).toMatch(/^app: no credentials.*\nfleet, studio: a gap .*silent for 12 h\nfleet, laptop: .*does not exist.*\nfleet, build of studio: stale/);
+  expect(findings.join("\n")).toMatch(
+    /^app: no credentials.*\nfleet, studio: a gap .*silent for 12 h\nfleet, laptop: .*does not exist.*\nfleet, build of studio: stale/,
+  );
 });
 
 test("a broken configuration, store and key are each a finding", async () => {
@@ -85,10 +91,15 @@ test("a broken configuration, store and key are each a finding", async () => {
 });
 
 test("register fills in app.yml, on GitHub and on an enterprise server", async () => {
-  const linkWith = async (env) => new URL((await recoveryJson(["register", "--url", "https://bot.test/", "--org", "acme"], { env })).link);
+  const linkWith = async (env) =>
+    new URL((await recoveryJson(["register", "--url", "https://bot.test/", "--org", "acme"], { env })).link);
   const link = await linkWith({});
   expect(link.origin + link.pathname).toBe("https://github.com/organizations/acme/settings/apps/new");
-  expect(Object.fromEntries(link.searchParams)).toMatchObject({ ...permissions, webhook_url: "https://bot.test/api/github/webhooks", public: "false" });
+  expect(Object.fromEntries(link.searchParams)).toMatchObject({
+    ...permissions,
+    webhook_url: "https://bot.test/api/github/webhooks",
+    public: "false",
+  });
   expect(link.searchParams.getAll("events[]")).toEqual(events);
   expect((await linkWith({ GITHUB_API_URL: "https://git.test/api/v3" })).origin).toBe("https://git.test");
 });

@@ -4,8 +4,14 @@ import type { TerminalContext } from "../context.ts";
 import { CONFIG_FLAG, JSON_FLAG } from "../flags.ts";
 
 export const REGISTER_FLAGS = {
-  url: word("URL", "the address at which GitHub reaches this server", { pattern: /^https?:\/\/[^\s/?#]+[^\s?#]*$/, example: "an address, such as https://recovery.example.com" }),
-  org: word("ORG", "the organization that owns the app; your own account otherwise", { pattern: /^[\w-]+$/, example: "an organization's login" }),
+  url: word("URL", "the address at which GitHub reaches this server", {
+    pattern: /^https?:\/\/[^\s/?#]+[^\s?#]*$/,
+    example: "an address, such as https://recovery.example.com",
+  }),
+  org: word("ORG", "the organization that owns the app; your own account otherwise", {
+    pattern: /^[\w-]+$/,
+    example: "an organization's login",
+  }),
   ...JSON_FLAG,
 };
 

@@ -16,7 +16,11 @@ export function problem(subject: string, finding: string, remedy: string): Check
 }
 
 /** Runs some checks. If they throw, that is the finding, and the other checks go on. */
-export async function attempt(subject: string, remedy: string, checks: () => Promise<Check[]> | Check[]): Promise<Check[]> {
+export async function attempt(
+  subject: string,
+  remedy: string,
+  checks: () => Promise<Check[]> | Check[],
+): Promise<Check[]> {
   try {
     return await checks();
   } catch (error) {

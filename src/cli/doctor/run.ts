@@ -18,9 +18,16 @@ export async function run(_: Request, context: TerminalContext): Promise<Result>
   const checks = [
     ...(await attempt("configuration", "Correct the file; its sources were not checked.", () => {
       config = context.config;
-      return [ok("configuration", `${countOf(Object.keys(config.sources).length, "source")}, besides each repository's own Actions`)];
+      return [
+        ok(
+          "configuration",
+          `${countOf(Object.keys(config.sources).length, "source")}, besides each repository's own Actions`,
+        ),
+      ];
     })),
-    ...(await attempt("store", "Point RECOVERY_DB at a file that this user may write, or restore a backup.", () => checkStore(path))),
+    ...(await attempt("store", "Point RECOVERY_DB at a file that this user may write, or restore a backup.", () =>
+      checkStore(path),
+    )),
   ];
   const app = await checkApp(terminal.env, config, now);
   checks.push(...app.checks);
@@ -30,10 +37,19 @@ export async function run(_: Request, context: TerminalContext): Promise<Result>
   for (const [name, source] of Object.entries(config.sources)) {
     const [repo = null] = source.repos;
     const github = async () => app.clients.get(repo?.toLowerCase() ?? "") ?? context.github();
-    checks.push(...(await attempt(name, "Correct its entry in the configuration.", () => checkSource(name, source, { ...context, repo, github, keep }))));
+    checks.push(
+      ...(await attempt(name, "Correct its entry in the configuration.", () =>
+        checkSource(name, source, { ...context, repo, github, keep }),
+      )),
+    );
   }
-  const [problems = 0, warnings = 0] = ["problem", "warning"].map((wanted) => checks.filter(({ status }) => status === wanted).length);
-  const answer = problems + warnings ? `${countOf(problems, "problem")} and ${countOf(warnings, "warning")}.` : "Everything is in order.";
+  const [problems = 0, warnings = 0] = ["problem", "warning"].map(
+    (wanted) => checks.filter(({ status }) => status === wanted).length,
+  );
+  const answer =
+    problems + warnings
+      ? `${countOf(problems, "problem")} and ${countOf(warnings, "warning")}.`
+      : "Everything is in order.";
   return { template: "doctor", value: { answer, checks }, failed: problems > 0 };
 }
 

@@ -21,12 +21,16 @@ export async function checkSource(name: string, config: SourceConfig, context: C
   const { fix, readbacks } = await readDeployment({}, source, context);
   const reads = (await readAll(source, "attempts", { span: { from: now - DAY, to: now } })) ?? [];
   return [
-    ...(config.repos.length ? [] : [warning(name, "it lists no repository, so no comment can use it", "Name them under its repos.")]),
+    ...(config.repos.length
+      ? []
+      : [warning(name, "it lists no repository, so no comment can use it", "Name them under its repos.")]),
     ...reads.map((read) => history(`${name}, ${read.host}`, read, { from: now - DAY, to: now - FRESH }, now)),
     ...(readbacks ?? []).map((readback) => {
       const { name: target, state, reason } = targetOf(readback, fix, new Map(), now);
       const subject = `${name}, build of ${target}`;
-      return state === "running" ? ok(subject, reason) : warning(subject, `${state}: ${reason}`, `${remedyFor(target, state)}.`);
+      return state === "running"
+        ? ok(subject, reason)
+        : warning(subject, `${state}: ${reason}`, `${remedyFor(target, state)}.`);
     }),
   ];
 }
@@ -35,14 +39,27 @@ function history(subject: string, read: HostRead<Attempt>, day: Span, now: numbe
   const { status, gaps } = coverageOf([read], [day]);
   const gap = gaps.at(-1);
   if (gap && status === "unavailable") {
-    return problem(subject, `none of the last day can be read: ${gap.cause}`, "Correct its entry in the configuration, or bring the host back.");
+    return problem(
+      subject,
+      `none of the last day can be read: ${gap.cause}`,
+      "Correct its entry in the configuration, or bring the host back.",
+    );
   }
   if (gap) {
     const span = `${shortTime(Date.parse(gap.from))} to ${shortTime(Date.parse(gap.to))}`;
-    return warning(subject, `a gap from ${span}: ${gap.cause}`, "Nothing is verified across a gap. Bring its history up to date; see docs/sources.md.");
+    return warning(
+      subject,
+      `a gap from ${span}: ${gap.cause}`,
+      "Nothing is verified across a gap. Bring its history up to date; see docs/sources.md.",
+    );
   }
   const latest = read.rows.reduce((last, { started }) => Math.max(last, started), 0);
-  if (!latest) return warning(subject, "it can be read, but nothing ran in the last day", "If work did run, check that the configuration names the right history.");
+  if (!latest)
+    return warning(
+      subject,
+      "it can be read, but nothing ran in the last day",
+      "If work did run, check that the configuration names the right history.",
+    );
   const count = read.rows.reduce((sum, row) => sum + row.count, 0);
   return ok(subject, `${countOf(count, "attempt")} in the last day, the latest ${roughDuration(now - latest)} ago`);
 }

@@ -19,7 +19,10 @@ export const REMEDIES: Record<Exclude<Target["state"], "running">, { next: strin
 
 /** A target's remedy as a sentence that names it. */
 export function remedyFor(name: string, state: keyof typeof REMEDIES): string {
-  return REMEDIES[state].next.replace(/^(\w)(\w*) it\b/, (_, first: string, rest: string) => `${first.toUpperCase()}${rest} ${name}`);
+  return REMEDIES[state].next.replace(
+    /^(\w)(\w*) it\b/,
+    (_, first: string, rest: string) => `${first.toUpperCase()}${rest} ${name}`,
+  );
 }
 
 export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Evidence, targets: readonly Target[]): Claim {
