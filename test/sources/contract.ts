@@ -49,7 +49,9 @@ export function sourceContract(title, serve, traits = {}) {
     async function read(query, { source = served.source, replay } = {}) {
       const flags = { config: configured(source), repo: served.repo, now: replay };
       const terminal = { env: { RECOVERY_DB: join(scratch(), "state.db"), ...served.env }, now: () => now };
-      const reading = async (_, context) => ({ value: await readAll(await context.source("history"), "attempts", query) });
+      const reading = async (_, context) => ({
+        value: await readAll(await context.source("history"), "attempts", query),
+      });
       const command = { flags: TERMINAL_FLAGS, load: async () => ({ run: reading }) };
       const reads = (await runInSession(command, { flags }, replay ?? now, [], terminal)).result.value;
       return { reads, rows: reads.flatMap((each) => each.rows) };

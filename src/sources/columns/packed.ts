@@ -22,7 +22,7 @@ class Packed {
     this.#offset = (started - kind.base) | 0;
     const length = ended === null ? null : ended - started;
     this.#length = length !== null && length < PERIOD ? length | 0 : length;
-    for (const [name, field] of Packed.fields) Object.defineProperty(this, name, field);
+    for (const { name, field } of Packed.fields) Object.defineProperty(this, name, field);
   }
 
   // Own and enumerable, unlike a class's getters, so that a spread, a clone or JSON sees a whole attempt.
@@ -47,7 +47,7 @@ class Packed {
     },
     count: () => 1,
     failures: () => NO_FAILURES,
-  }).map(([name, get]) => [name, { get, enumerable: true }] as const);
+  }).map(([name, get]) => ({ name, field: { get, enumerable: true } }));
 }
 
 /** Gives read-only attempts in half the memory of plain ones, which is what lets a million rows be compared. */

@@ -12,6 +12,7 @@ import type { Cells, Layout } from "./roles.ts";
 
 /** The most rows that one read returns, which take about 1 GB. */
 const MOST_ROWS = 5_000_000;
+const MANY_ROWS = 500_000;
 
 /** Attempts, with their error texts left raw until a query asks for them. */
 export type Rows = { attempts: Attempt[]; errors: Map<Attempt, string>; pack: (attempt: Attempt) => Attempt };
@@ -47,7 +48,10 @@ export function noRows(): Rows {
 
 export function addRow(rows: Rows, plain: Attempt, cells: Cells): void {
   const attempt = rows.pack(plain);
-  if (rows.attempts.push(attempt) > MOST_ROWS) {
+  const count = rows.attempts.push(attempt);
+  // V8 lets a heap grow to four times what is alive before it collects, which a heap this large cannot afford.
+  if (count === MANY_ROWS) process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
+  if (count > MOST_ROWS) {
     throw new InputError(`The span asked for holds more than the limit of ${MOST_ROWS} rows. Give a shorter --window.`);
   }
   const error = attempt.outcome === "failed" || attempt.outcome === "other" ? textOf(cells.error) : null;
@@ -100,7 +104,7 @@ function edgesOf({ name, starts, completeTo, holes }: Table, end: number, now: n
   if (!starts) return holes.length > 0 ? [] : [{ span, cause: `${name} has no rows` }];
   const ending =
     completeTo === null
-      ? `its last row is at ${iso(starts.last)}; if nothing ran since, say so with --complete-to (complete_to, in a configuration)`
+      ? `its last row is at ${iso(starts.last)}; if nothing ran since, give --complete-to now (complete_to: now, in a configuration)`
       : `it is complete only to ${iso(end)}`;
   return [
     {

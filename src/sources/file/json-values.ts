@@ -21,6 +21,7 @@ type Open = { closer: string; line: number; wants: "first" | "next" | "colon" | 
 export function jsonValues(file: string, visitor: Visitor): Parser {
   const opened: Open[] = [];
   let [text, at, line] = ["", 0, 1];
+  let flat = true;
   const invalid = (why: string, where = line) =>
     badLine(file, where, `this is not valid JSON (${why}). Correct it, or export the file again.`);
 
@@ -56,7 +57,20 @@ export function jsonValues(file: string, visitor: Visitor): Parser {
     }
   }
 
+  /** Most rows nest nothing, and so end at their first brace. After one wrong guess, every end is searched for. */
+  function flatObject(): { value: unknown; end: number } | null {
+    const end = flat && text[at] === "{" ? text.indexOf("}", at) + 1 : 0;
+    if (end === 0 || end - at > LONGEST_ROW) return null;
+    try {
+      return { value: JSON.parse(text.slice(at, end)), end };
+    } catch {
+      flat = false;
+      return null;
+    }
+  }
+
   function enter(): void {
+    flat = true;
     opened.push({ closer: text[at++] === "[" ? "]" : "}", line, wants: "first", key: null });
   }
 
@@ -65,7 +79,8 @@ export function jsonValues(file: string, visitor: Visitor): Parser {
     const isKey = parent?.closer === "}" && parent.wants !== "value";
     if (isKey && text[at] !== '"')
       throw invalid(`the object that begins on line ${parent.line} lacks a name or its end`);
-    const end = endOfValue();
+    const guessed = flatObject();
+    const end = guessed?.end ?? endOfValue();
     if (end === at) throw invalid(`"${text[at]}" stands where a value should`);
     if ((end < 0 ? text.length : end) - at > LONGEST_ROW) {
       if (text[at] !== "[" && text[at] !== "{") throw badLine(file, line, TOO_LONG);
@@ -77,7 +92,7 @@ export function jsonValues(file: string, visitor: Visitor): Parser {
       visitor.unseen(line, null, false);
       enter();
     } else {
-      const value = parsed(end);
+      const value = guessed?.value ?? parsed(end);
       if (isKey) parent.key = String(value);
       if (!isKey && visitor.value(value, line, parent?.key ?? null) === "enter") enter();
       else {

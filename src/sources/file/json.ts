@@ -51,8 +51,9 @@ export function jsonParser(file: string, into: Collector): Parser {
     const cells: unknown[] = [];
     const known = columns.size;
     for (const key in row) {
-      if (!columns.has(key) && columns.size < MOST_FIELDS) columns.set(key, columns.size);
-      cells[columns.get(key) ?? MOST_FIELDS] = row[key];
+      const column = columns.get(key) ?? columns.size;
+      if (column === columns.size && column < MOST_FIELDS) columns.set(key, column);
+      cells[column] = row[key];
     }
     if (columns.size > known) into.name([...columns.keys()].map((key) => (Array.isArray(row) ? "" : key)));
     rows++;
