@@ -53,14 +53,17 @@ function sharedChecks({ settings, now }: Omit<RoundJob, "issues">, services: Ser
   const share = sharedSources();
   return async ({ issue, incident }: Recorded): Promise<Check> => {
     const context = botContext({ thread: { ...issue, isPull: false }, incident, actor: null, settings, now }, services);
+    // An evaluation also asks after the runners that an open exception awaits.
+    const awaited = openExceptions(incident).flatMap(({ detected }) => detected?.key ?? []);
+    const question = JSON.stringify([basisOf(incident), awaited.sort()]);
     const check =
-      checks.get(basisOf(incident)) ??
+      checks.get(question) ??
       (await evaluate({}, share(context)).then(
         (verification) => ({ verification, problem: null }),
         // One incident's failure is reported on that incident, and does not hold up the rest.
         (error: unknown) => ({ verification: null, problem: redact(messageOf(error)) }),
       ));
-    checks.set(basisOf(incident), check);
+    checks.set(question, check);
     return check;
   };
 }

@@ -81,7 +81,7 @@ function effectOf(event: IncidentEvent, incident: Incident): Partial<Incident> {
     case "offer_reminded":
       return { offer: offer && { ...offer, reminded: true } };
     case "accepted":
-      return handOver(incident);
+      return handOver(incident, by);
     case "declined":
     case "offer_withdrawn":
       return { offer: null };
@@ -126,8 +126,9 @@ function edit(event: ExceptionEvent, exception: Exception): Partial<Exception> {
   }
 }
 
-function handOver({ offer, owner, exceptions }: Incident): Partial<Incident> {
-  if (!offer) return {};
+function handOver({ offer, owner, exceptions }: Incident, by: string | null): Partial<Incident> {
+  // The offer may have gone to someone else while this answer was on its way.
+  if (!offer || !sameName(offer.to, by ?? "")) return {};
   return {
     owner: offer.to,
     offer: null,

@@ -50,6 +50,11 @@ describe("a verdict", () => {
   });
 });
 
+it("an acceptance does not count for an offer that has since gone to someone else", () => {
+  const offered = incidentWith({ type: "offered", to: "bo" }, { type: "offered", to: "cy" });
+  expect(fold([{ type: "accepted", at: T, actor: "bo" }], offered).owner).toBe("ada");
+});
+
 describe("a detected exception", () => {
   const raised = seeing(incidentWith(), away);
 

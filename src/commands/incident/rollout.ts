@@ -36,9 +36,11 @@ export async function run({ flags }: Request<typeof ROLLOUT_FLAGS>, context: Typ
   const rollout = await rolloutOf(plan, context);
   const { projects, unkept } = await keepBefore(plan, context);
   const cadence = incident.watch ? null : startingCadence(context);
-  const respelled = incident.projects.length > 0 && projects && String(projects) !== String(incident.projects);
+  // The projects in the source's own spelling, and whatever was inferred, are settled with the rollout.
+  const scope = { projects: [...(projects ?? [])], since: plan.flags.since ?? null };
+  const settled = String(scope.projects) === String(incident.projects) && scope.since === incident.since;
   const facts: Fact[] = [{ type: "rolled_out", rollout }];
-  if (respelled) facts.push({ type: "opened", owner: incident.owner, scope: { projects: [...projects] } });
+  if (!settled) facts.push({ type: "opened", owner: incident.owner, scope });
   if (cadence) facts.push({ type: "watched", cadence });
   const repeated = JSON.stringify(rollout) === JSON.stringify(incident.rollout);
   return replyOf("rollout", withFacts(draft, facts, context), {
@@ -54,7 +56,8 @@ export async function run({ flags }: Request<typeof ROLLOUT_FLAGS>, context: Typ
 /** Without `--at` the rollout is now, except in Actions, where a merged fix is out and GitHub knows since when. */
 async function timed(flags: Flags, incident: Incident, context: Typing): Promise<Flags> {
   if (flags.at !== undefined) return flags;
-  if ((flags.pr ?? flags.commit) && (await sourceOf(incident, context)).stages.includes("job")) return flags;
+  if ((flags.pr ?? flags.commit ?? flags.version) && (await sourceOf(incident, context)).stages.includes("job"))
+    return flags;
   return { ...flags, at: Math.floor((context.typedAt ?? context.now) / SECOND) * SECOND };
 }
 
