@@ -36,7 +36,6 @@ const summary = z.object({
 });
 
 export const activity = z.object({
-  observed_at: time,
   running: listOf(summary),
   finished: listOf(summary.extend({ outcome: word, finished_at: time })),
   partial: z.boolean(),
@@ -45,7 +44,6 @@ export const activity = z.object({
 export const workItem = z.object({
   work_item_id: id,
   number: z.int(),
-  revision: z.union([z.string(), z.number()]),
   updated_at: time,
   terminal: z.boolean().optional(),
   archived: z.boolean().optional(),

@@ -1,6 +1,6 @@
 import { type Cause, includes, type Read } from "../../evidence/read.ts";
 import { type Attempt, failureOf, NO_FAILURES, type Outcome } from "../../evidence/rows.ts";
-import { intersect, type Span, subtract } from "../../evidence/span.ts";
+import { intersect, type Span, subtract, union } from "../../evidence/span.ts";
 import { SECOND } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
 import { keptRows } from "../kept/remote.ts";
@@ -51,20 +51,20 @@ export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt
   );
   const covered = hub.projects.flatMap(({ name }) => {
     const unknown = flaws.filter(({ project }) => project === name).map(({ span }) => span);
-    return read.covered
-      .filter(({ projects }) => includes(projects, name))
-      .flatMap(({ span }) => subtract(span, unknown))
+    return union(read.covered.filter(({ projects }) => includes(projects, name)).map(({ span }) => span))
+      .flatMap((span) => subtract(span, unknown))
       .map((span) => ({ span, projects: [name] }));
   });
   return { ...read, rows, covered, causes: [...read.causes, ...flaws.map(({ span, cause }) => ({ span, cause }))] };
 }
 
 async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
-  const listed = await walkActivity(hub, project, span);
   const archived = await archivedSummaries(hub, project, span).catch((error: unknown) => ({
     rows: [],
     gaps: [{ span, cause: messageOf(error) }],
   }));
+  // Last, since it alone can stop halfway and still cover something.
+  const listed = await walkActivity(hub, project, span);
   const rows = new Map([...archived.rows, ...listed.rows].map((row) => [row.attemptId, row]));
   return {
     rows: [...rows.values()].filter((row) => intersect(SUMMARY.extent(row), span)),
