@@ -74,16 +74,20 @@ function byName<T>(rows: readonly T[], shape: Shape<T>): Map<string, T[]> {
   return groups;
 }
 
-/** The older rows that are neither copies nor earlier versions of the newer ones. */
+/** The older rows that are no version of a newer one. Each newer row accounts for one, the most alike first. */
 function beyond<T>(newer: readonly T[], older: readonly T[], shape: Shape<T>): T[] {
-  const unmatched = newer.map((row) => JSON.stringify(row));
-  const differing = older.filter((row) => {
-    const index = unmatched.indexOf(JSON.stringify(row));
-    if (index >= 0) unmatched.splice(index, 1);
-    return index < 0;
-  });
   const unsettled = (row: T) => Number(shape.unsettled?.(row) ?? false);
-  return differing.sort((a, b) => unsettled(b) - unsettled(a)).slice(unmatched.length);
+  const unmatched = [...newer];
+  let left = older.toSorted((a, b) => unsettled(b) - unsettled(a));
+  for (const likeness of [(row: T) => JSON.stringify(row), (row: T) => shape.extent(row).to, () => null]) {
+    left = left.filter((row) => {
+      const own = likeness(row);
+      const index = unmatched.findIndex((other) => likeness(other) === own);
+      if (index >= 0) unmatched.splice(index, 1);
+      return index < 0;
+    });
+  }
+  return left;
 }
 
 function joined(covered: Covered): Covered {
