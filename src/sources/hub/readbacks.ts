@@ -22,7 +22,7 @@ function without(target: string, projects: Readback["projects"], answer: Readbac
 export async function readBackHub(hub: Hub): Promise<Readback[]> {
   if (hub.around.replay) return [without("hub", "all", "unasked", "a replay reads nothing back")];
   const signal = AbortSignal.timeout(DEADLINE);
-  const client = hubClient(hub.config, { atOnce: 32, budget: Number.POSITIVE_INFINITY, signal });
+  const client = hubClient(hub.config, { atOnce: 64, budget: Number.POSITIVE_INFINITY, signal });
   const [own, others] = await Promise.all([hubItself(hub, client), listedRunners(hub, client)]);
   return [own, ...others];
 }

@@ -117,7 +117,7 @@ describe("a pinned span", () => {
     const keep = bufferedKeep(store);
     expect(await keepSpan(sourceOf(remote(rows), around(keep)), query.span, undefined, keep)).toEqual([]);
     applyKept(store, keep.takeWrites(), START);
-    expireKept(store, Number.MAX_SAFE_INTEGER);
+    expireKept(store, Number.MAX_SAFE_INTEGER, 100);
     const read = await sourceOf(pruned, around(keep)).readers[0].read.attempts(query);
     expect([sorted(read.rows), statusOf(read, query.span)]).toEqual([sorted(rows), "complete"]);
     expect(read.notes).toEqual([expect.stringContaining("kept at the rollout")]);

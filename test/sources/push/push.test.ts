@@ -2,13 +2,15 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test } from "vitest";
-import { openSession } from "../../../src/cli/session.ts";
+import { loadConfig } from "../../../src/config/server.ts";
 import { coverageOf } from "../../../src/evidence/coverage.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/input/duration.ts";
 import { iso } from "../../../src/input/time.ts";
+import { openSource } from "../../../src/sources/open.ts";
 import { linkTo } from "../../../src/sources/push/link.ts";
 import { DATASETS, MOST_BYTES } from "../../../src/sources/push/protocol.ts";
 import { readAll } from "../../../src/sources/read.ts";
+import { bufferedKeep } from "../../../src/store/kept.ts";
 import { detentHistory } from "../../support/fleet.ts";
 import { NEW_VERSION, simulateFleet } from "../../support/incident.ts";
 import { startPushServer, tokenOf } from "../../support/push.ts";
@@ -39,7 +41,7 @@ async function serve(hosts = ["alpha"], tokens = tokenOf) {
         now: at,
         env: { ...own("alpha").env, ...env },
       }),
-    read: (dataset, query) => readFrom(config, server.env, server.clock.now, dataset, query),
+    read: (dataset, query) => readFrom(config, server, dataset, query),
     post: (body, headers = {}) =>
       fetch(`${server.url}/push`, {
         method: "POST",
@@ -49,9 +51,10 @@ async function serve(hosts = ["alpha"], tokens = tokenOf) {
   };
 }
 
-async function readFrom(config, env, at, dataset, query) {
-  const { context, end } = openSession({ config }, at, [], { env, now: () => at });
-  const reads = await readAll(await context.source(undefined), dataset, query).finally(end);
+async function readFrom(config, { store, clock }, dataset, query) {
+  const [[name, source]] = Object.entries(loadConfig(config).sources);
+  const around = { now: clock.now, replay: false, keep: async () => bufferedKeep(store), progress() {} };
+  const reads = await readAll(await openSource(name, source, around, {}), dataset, query);
   return reads && { rows: reads.flatMap(({ rows }) => rows), ...coverageOf(reads, [query.span]) };
 }
 
@@ -78,9 +81,7 @@ describe("one fleet, read in place and pushed", () => {
     const plain = (found) =>
       found && [found.status, found.rows.map((row) => JSON.stringify(Object.entries(row).sort())).sort()];
     for (const dataset of DATASETS) {
-      expect(plain(await read(dataset, query)), dataset).toEqual(
-        plain(await readFrom(local, server.env, now, dataset, query)),
-      );
+      expect(plain(await read(dataset, query)), dataset).toEqual(plain(await readFrom(local, server, dataset, query)));
     }
   });
 
@@ -176,12 +177,13 @@ describe("a host that pushes", () => {
     const { folder, push, attempt, read, server } = await serve();
     const history = hostIn(folder);
     history.db.exec("begin");
-    for (let index = 0; index < 3000; index++) history.attempt({ started: now - 50 * MINUTE + index * 500 });
+    for (let index = 0; index < 3000; index++) history.attempt({ started: now - 27 * MINUTE + index * 500 });
     history.db.exec("commit");
-    let requests = 0;
-    server.meddle = (_, response) => ++requests === 18 && response.writeHead(503).end();
+    const stored = server.store.prepare("select count(*) from kept where length(value) > 100000").pluck();
+    server.meddle = (_, response) => stored.get() === 2 && response.writeHead(503).end();
     expect(await attempt()).toMatchObject({ status: 1, err: expect.stringContaining("answered 503") });
     expect((await read("attempts", { span })).gaps[0].cause).toContain("has not completed a push");
+    server.meddle = null;
     await push();
     expect(await read("attempts", { span })).toMatchObject({ status: "complete", rows: { length: 3072 } });
     expect(server.store.prepare("select max(length(value)) from kept").pluck().get()).toBeLessThan(200_000);
