@@ -87,8 +87,7 @@ export async function startHub({ now, items = [], runners = [], projects, ...set
       .map((item) => {
         const { at = item.created, to: state = "Todo" } = movesOf(item).at(-1) ?? {};
         const { number, archived = false } = item;
-        const terminal = ["Done", "Shipped"].includes(state);
-        return { work_item_id: idOf(item), number, state, terminal, archived, updated_at: stamp(at) };
+        return { work_item_id: idOf(item), number, state, archived, updated_at: stamp(at) };
       })
       .filter(({ updated_at }) => !(Date.parse(updated_at) < Date.parse(query.get("updated_after"))))
       .filter(({ state }) => !query.has("state") || query.getAll("state").includes(state));

@@ -45,7 +45,6 @@ export const workItem = z.object({
   work_item_id: id,
   number: z.int(),
   updated_at: time,
-  terminal: z.boolean().optional(),
   archived: z.boolean().optional(),
 });
 

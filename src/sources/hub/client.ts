@@ -77,7 +77,9 @@ export function hubClient(config: HubConfig, { atOnce, budget, signal }: Limits)
         if (answer.status === 429 || (answer.status === 401 && !signal)) stopped = refused;
         throw refused;
       }
-      const parsed = route.schema.safeParse(valueAt(`{"it":${answer.text}}`, "it"));
+      // A runner's error may quote the key.
+      const text = token && token.length >= 16 ? answer.text.replaceAll(token, "[token]") : answer.text;
+      const parsed = route.schema.safeParse(valueAt(`{"it":${text}}`, "it"));
       if (parsed.success) return { value: parsed.data, headers: answer.headers };
       const place = parsed.error.issues[0]?.path.join(".") || "its top";
       throw new Error(`the Hub's answer for ${route.what} has a shape that is not known here, at ${place}`);

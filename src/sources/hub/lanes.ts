@@ -7,6 +7,7 @@ import { byProject, gather, type Hub, routeIn } from "./hub.ts";
 import { itemsTouched, keptOfItem, listItems, nameOf, pathOf, type Ref, refsIn } from "./items.ts";
 
 const HOLDING_LANES = ["Blocked", "Human Review"];
+const WORKING_LANES = ["Triage", "Backlog", "Todo", "In Progress", "In Review", "Rework", "Merging", ...HOLDING_LANES];
 
 /** An item's creation, where `to` is null, or its move from one lane to another. */
 type Move = { at: number; from: string | null; to: string | null; human: boolean; reason: string | null };
@@ -61,9 +62,9 @@ export function readLandings(hub: Hub, query: Query) {
 async function landingsOf(hub: Hub, ref: Ref, span: Span): Promise<Landing[]> {
   const moves = await movesOf(hub, ref, span.to);
   // The Hub finishes an item in the transaction that records its landing, in whatever lane ends its workflow.
-  const ends = moves.filter((move) => isLane(move.to, "Done") || (ref.listed?.terminal && move === moves.at(-1)));
-  const earlier = span.from === Number.NEGATIVE_INFINITY ? moves.filter(({ to }) => to !== null && !isUsual(to)) : [];
-  if (![...ends, ...earlier].some(({ at }) => at > span.from - MINUTE && at < span.to + MINUTE)) return [];
+  const mayLand = ({ at, to }: Move) =>
+    to !== null && !WORKING_LANES.some((name) => isLane(to, name)) && at > span.from - MINUTE && at < span.to + MINUTE;
+  if (!moves.some(mayLand)) return [];
   const merges = (await changesOf(hub, ref, knownTo(ref, span.to))).flatMap(({ landed }) => landed ?? []);
   const landing = (at: number, by: DeliveryKind): Landing => ({ ...nameOf(ref), at, by, observed: null });
   return [
@@ -77,13 +78,6 @@ async function landingsOf(hub: Hub, ref: Ref, span: Span): Promise<Landing[]> {
       .filter(({ at, to }) => isLane(to, "Done") && !merges.some(({ landed_at }) => Math.abs(landed_at - at) < MINUTE))
       .map(({ at, human }) => landing(at, human ? "correction" : "unattributed")),
   ].filter(({ at }) => within(span, at));
-}
-
-/** Any other lane may be one that ends a project's own workflow. */
-function isUsual(lane: string): boolean {
-  return ["Triage", "Backlog", "Todo", "In Progress", "Rework", "Merging", ...HOLDING_LANES].some((name) =>
-    isLane(lane, name),
-  );
 }
 
 export function readStays(hub: Hub, query: Query) {

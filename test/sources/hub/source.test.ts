@@ -91,6 +91,12 @@ describe("attempts", () => {
     expect((await sinceThen()).rows).toMatchObject([{ class: "runner_error", failures: [{ text: "disk full" }] }]);
   });
 
+  test("the key is taken out of an error that quotes it", async () => {
+    const attempts = [tried(at(1), { outcome: "failed", error: `denied for ${HUB_TOKEN}` })];
+    const { read } = await serve({ items: [item(1, { attempts })] });
+    expect((await read("attempts", { texts: true })).rows[0].failures[0].text).toBe("denied for [token]");
+  });
+
   test("an unread text or an unknown outcome is a gap at that attempt", async () => {
     const attempts = [tried(at(1), { outcome: "failed", error: "disk full" }), tried(at(2), { outcome: "paused" })];
     const { hub, read } = await serve({ items: [item(1, { attempts })] });
