@@ -24,7 +24,7 @@ export function deploymentReadbacks(
     environments.map(async (target) => {
       const blank = { target, projects: "all", running: null, staged: null, observed: null, custody: null } as const;
       const read = await lastDeployed(inTime, target).catch((error) => ({
-        answer: "silent" as const,
+        answer: "unasked" as const,
         detail: unanswered(error).message,
       }));
       return { ...blank, ...read };

@@ -36,6 +36,14 @@ const timeline = z.array(
 const pulls = z.array(z.object({ number: z.number(), merged_at: instant.nullable() }));
 const commitShape = z.object({ sha: z.string(), commit: z.object({ committer: z.object({ date: instant }) }) });
 
+const issueShape = z.object({ title: z.string(), body: z.string().nullish(), created_at: instant });
+
+export type Issue = z.infer<typeof issueShape>;
+
+export function readIssue(ask: Ask, number: number): Promise<Issue> {
+  return ask("/issues/{number}", { number }, issueShape);
+}
+
 /**
  * The likeliest fixes of an issue in `code`, oldest first: what closed it, or else the merged pull requests that
  * reference it, or else the open ones, or else the commits. More than one means that the timeline cannot tell.

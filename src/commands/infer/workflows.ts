@@ -1,11 +1,10 @@
-import * as z from "zod";
 import { coverageOf } from "../../evidence/coverage.ts";
 import { attemptsOf, projectsIn, sampleOf } from "../../evidence/history.ts";
 import { countOf, listOf } from "../../evidence/phrases.ts";
 import type { Attempt } from "../../evidence/rows.ts";
 import { askers, Unanswered, unanswered } from "../../github/ask.ts";
 import type { GitHub } from "../../github/client.ts";
-import { instant } from "../../github/shapes.ts";
+import { type Issue, readIssue } from "../../github/fixes.ts";
 import { DAY } from "../../input/duration.ts";
 import { shortTime } from "../../input/time.ts";
 import type { Source } from "../../sources/source.ts";
@@ -19,9 +18,6 @@ const [NEAR, FAR] = [7 * DAY, 60 * DAY];
 /** A break is clear when this many failures in a row follow this many passes in a row. */
 const [BROKEN, SOUND] = [3, 5];
 
-const issueShape = z.object({ title: z.string(), body: z.string().nullish(), created_at: instant });
-
-type Issue = z.infer<typeof issueShape>;
 /** A workflow's passes and failures before the rollout, oldest first. */
 type Track = { project: string; results: Attempt[] };
 
@@ -85,8 +81,7 @@ export async function inferWorkflows(
 
 async function issueOf(github: GitHub, { thread }: Context): Promise<Issue | null> {
   if (!thread) return null;
-  const { number, repo } = thread;
-  const issue = await askers(github, repo, 1).ask("/issues/{number}", { number }, issueShape).catch(unanswered);
+  const issue = await readIssue(askers(github, thread.repo, 1).ask, thread.number).catch(unanswered);
   return issue instanceof Unanswered ? null : issue;
 }
 

@@ -36,14 +36,20 @@ export function historyOf(api: Api, repository: Repository, branch: string): (qu
       .flatMap(({ causes }) => causes)
       .map(({ span: { from, to }, cause }) => ({ span: { from, to: to + RERUN_PERIOD }, cause, cursor: iso(to) }));
     const oldest = Math.min(...listings.map((listing) => listing.oldest));
-    const pruned = unlisted.length > 0 ? [] : await prunedPart(api, span, oldest, repository.workflows);
+    const unlistedSpans = unlisted.map((each) => each.span);
+    const pruned =
+      subtract(span, unlistedSpans).length === 0 ? [] : await prunedPart(api, span, oldest, repository.workflows);
+    const rows = walks.flatMap((walk) => walk.rows).filter((run) => intersect(extentOf(run), span));
+    const odd = rows
+      .filter(({ understood }) => !understood)
+      .map((run) => ({ span: extentOf(run), cause: `run ${run.id} has a conclusion that this version does not know` }));
     const read: Read<Run> = {
-      rows: walks.flatMap(({ rows }) => rows).filter((run) => intersect(extentOf(run), span)),
+      rows: rows.filter(({ understood }) => understood),
       covered: [{ span, projects: projects ?? "all" }],
       causes: [],
       serves: "all",
     };
-    return withGaps(read, [...unlisted, ...pruned, ...walks.flatMap(({ causes }) => causes)]);
+    return withGaps(read, [...unlisted, ...pruned, ...odd, ...walks.flatMap(({ causes }) => causes)]);
   }
 
   const keeping = { identity: [api.prefix, branch], settlesAfter: LISTING_LAG };

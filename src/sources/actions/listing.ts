@@ -17,8 +17,10 @@ const MOST_SCRAPS = 12;
 
 const pageShape = z.object({ total_count: z.number(), workflow_runs: z.array(runShape) });
 
+type Page = Tagged<z.infer<typeof pageShape>>;
+
 /** The pages of one search. They hold every run created in `span`, which is less than `asked` if they were cut short. */
-type Block = { asked: Span; span: Span; readAt: number; pages: Tagged<z.infer<typeof pageShape>>[] };
+type Block = { asked: Span; span: Span; readAt: number; pages: Page[] };
 
 /** The runs of one branch: of one workflow, or with null of all. */
 export type Scope = { branch: string; workflow: string | null };
@@ -94,20 +96,32 @@ async function readBlock(api: Api, { branch, workflow }: Scope, asked: Span, hel
   const total = first.value.total_count;
   const count = Math.ceil(Math.min(total, CAP) / PAGE);
   const answers = [first, ...(await Promise.all(Array.from({ length: count - 1 }, (_, at) => readPage(at + 1))))];
-  const failure = answers.find((answer) => answer instanceof Unanswered);
-  const pages = (failure ? answers.slice(0, answers.indexOf(failure)) : answers) as Block["pages"];
+  const { pages, failure } = soundPages(answers, total);
   const runs = pages.flatMap(({ value }) => value.workflow_runs);
-  if (new Set(runs.map(({ id }) => id)).size < Math.min(total, pages.length * PAGE)) {
-    return { failure: new Unanswered("GitHub's pages repeated or left out some runs; ask again") };
-  }
+  if (pages.length === 0) return { failure };
   // The next search takes in the last few runs again, in case they were a little out of order.
-  const whole = !failure && total <= CAP;
+  const whole = !failure && total < CAP;
   const from = whole ? asked.from : Math.max(...runs.slice(-3).map(({ created }) => created)) + SECOND;
   const span = { from: Math.max(from, held?.span.from ?? asked.from), to: asked.to };
   if (span.from >= span.to) {
     return { failure: failure ?? new Unanswered("GitHub lists only 1,000 runs, and more began in one second") };
   }
   return { block: { asked, span, readAt: api.now, pages }, failure };
+}
+
+/** The pages up to the first that failed, or that does not go on from those before it. */
+function soundPages(answers: (Page | Unanswered)[], total: number): { pages: Page[]; failure?: Unanswered } {
+  const pages: Page[] = [];
+  const seen = new Set<number>();
+  for (const answer of answers) {
+    if (answer instanceof Unanswered) return { pages, failure: answer };
+    for (const { id } of answer.value.workflow_runs) seen.add(id);
+    if (answer.value.total_count !== total || seen.size < Math.min(total, (pages.length + 1) * PAGE)) {
+      return { pages, failure: new Unanswered("GitHub's pages repeated or left out some runs; ask again") };
+    }
+    pages.push(answer);
+  }
+  return { pages };
 }
 
 function runsOf({ pages, span }: Block): Run[] {

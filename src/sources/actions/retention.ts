@@ -15,17 +15,20 @@ const setting = z.object({ days: z.number() });
  * for the span. `oldest` is the oldest run seen so far.
  */
 export async function prunedPart(api: Api, span: Span, oldest: number, workflows: Workflow[]): Promise<Cause[]> {
-  const firstWorkflow = Math.min(...workflows.map(({ created }) => created));
-  // A workflow is registered by its first run, so history that reaches back that far is whole.
-  if (oldest <= span.from || Math.min(oldest, span.to) <= firstWorkflow + DAY) return [];
+  if (oldest <= span.from) return [];
+  const gone = (to: number, cause: string): Cause[] =>
+    to > span.from ? [{ span: { from: span.from, to }, cause, beforeHistory: true }] : [];
+  // A workflow is registered by its first run, so history that reaches back that far has lost nothing.
+  const begins = Math.min(...workflows.map(({ created }) => created));
+  if (span.to <= begins || Math.abs(oldest - begins) <= DAY) {
+    return gone(Math.min(begins, oldest, span.to), "the repository had no workflow yet");
+  }
   const older = await api
     .ask("/actions/runs", { created: `<=${iso(span.from)}`, per_page: 1 }, anyRuns)
     .catch(unanswered);
   const doubtful = { from: span.from, to: Math.min(oldest, span.to) };
   if (older instanceof Unanswered) return [{ span: doubtful, cause: older.message }];
   if (older.total_count > 0) return [];
-  const gone = (to: number, cause: string): Cause[] =>
-    to > span.from ? [{ span: { from: span.from, to }, cause, beforeHistory: true }] : [];
   const unsure = "GitHub has no run that old, so its retention period may have deleted them";
   // The period counts back from the real present, which a replay does not know.
   if (api.replay) return gone(doubtful.to, unsure);

@@ -16,7 +16,6 @@ const OUTCOMES = {
 
 type Conclusion = keyof typeof OUTCOMES;
 
-/** A word that is not listed fails the parse, and so becomes a gap instead of a guess. */
 export const conclusion = z.enum(Object.keys(OUTCOMES) as Conclusion[]).nullable();
 
 export function outcomeOf(concluded: Conclusion | null): Outcome {
@@ -33,7 +32,8 @@ export const runShape = z
     path: z.string(),
     event: z.string(),
     status: z.string().nullable(),
-    conclusion,
+    // One odd run must not cost its whole page.
+    conclusion: conclusion.optional().catch(undefined),
     head_sha: z.string(),
     created_at: instant,
     run_started_at: instant.nullish(),
@@ -58,6 +58,7 @@ export const runShape = z
       started,
       ended: done ? Math.max(started, run.updated_at) : null,
       conclusion: done ? (run.conclusion ?? "neutral") : null,
+      understood: !done || run.conclusion !== undefined,
     } as const;
   });
 
