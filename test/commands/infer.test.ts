@@ -1,4 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { DAY, HOUR, SECOND } from "../../src/input/duration.ts";
 import { iso } from "../../src/input/time.ts";
 import { brokenNightly, ENV, NIGHTLY, serveRepo } from "../support/actions.ts";
@@ -18,17 +20,22 @@ const verified = (repo, words = []) => inTerminal(repo, ["verify", "--pr", "34",
 /** The reply to a comment on issue 12. */
 async function replyTo(repo, text = "/recovery verify", where = {}) {
   const bot = await startBot({ now });
-  serveRepo(repo);
+  const logs = createServer(({ url, headers }, response) => response.end(repo.log(url, headers.authorization)));
+  await once(logs.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void logs.close());
+  repo.logHost = `http://127.0.0.1:${logs.address().port}`;
   bot.github.route(
     /^GET \/repos\/acme\/ops\/(actions|compare|commits|pulls|git|tags|issues\/\d+(\/timeline)?$)/,
     ({ path, query }) => repo.answer(`${path}?${query}`),
   );
-  return (await bot.ask(text, where)).replaceAll("\\", "");
+  return (await bot.ask(text, where)).replace(/[\\\u200b]/g, "");
 }
 
 describe("a nightly that ran on weekdays and broke for eight days", () => {
   test("a bare verify finds the fix, the workflow and the window, and says so", async () => {
-    const reply = await replyTo(brokenNightly());
+    const repo = brokenNightly();
+    const reply = await replyTo(repo);
+    expect(new Set(repo.logTokens)).toEqual(new Set([undefined]));
     expect(reply).toContain("Nightly recovered");
     expect(reply).toContain("The fix is pull request 34, which closed this issue.");
     expect(reply).toContain("first of 7 failures in a row");
@@ -185,14 +192,21 @@ test("a flaky workflow that the issue names is checked, though it was green at t
 });
 
 test.each([
-  [["verify"], {}, "Name the fix with --pr or --commit"],
-  [["verify", "--pr", "99"], {}, "no pull request 99"],
-  [["verify", "--commit", "abcdef1"], {}, "no commit abcdef1"],
-  [["verify", "--at", iso(broke - DAY)], {}, "No workflow was failing"],
-  [["verify", "--pr", "34"], { fault: (path) => (path === "/actions/runs" ? [403, {}] : null) }, "actions: read"],
-])("%j is bad input that says what to do", async (words, state, remedy) => {
-  const { status, err } = await inTerminal(Object.assign(brokenNightly(), state), words, recovery);
+  [["verify"], "Name the fix with --pr or --commit"],
+  [["verify", "--pr", "99"], "no pull request 99"],
+  [["verify", "--commit", "abcdef1"], "no commit abcdef1"],
+  [["verify", "--pr", "34", "--at", iso(broke - DAY)], "No workflow was failing"],
+])("%j is bad input that says what to do", async (words, remedy) => {
+  const { status, err } = await inTerminal(brokenNightly(), words, recovery);
   expect([status, err]).toEqual([2, expect.stringContaining(remedy)]);
+});
+
+test("runs that cannot be read are a gap, and a time when nothing failed compares every workflow", async () => {
+  const repo = brokenNightly();
+  const { projects } = await inTerminal(repo, ["compare", "--at", iso(broke - DAY)]);
+  expect(projects).toMatchObject([{ project: "CI" }, { project: "Nightly" }]);
+  repo.fault = (path) => (path === "/actions/runs" ? [403, {}] : null);
+  expect(await verified(repo)).toMatchObject({ recovered: false, answer: expect.stringContaining("actions: read") });
 });
 
 test("without a token, the terminal asks for one", async () => {

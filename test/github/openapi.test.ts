@@ -21,7 +21,10 @@ function busyRepo() {
   const repo = brokenNightly();
   const { commit } = repo.pulls[0];
   for (const workflow of repo.workflows) workflow.created = 0;
-  repo.rerun(repo.runs.at(-3), now - HOUR);
+  repo.rerun(
+    repo.runs.findLast(({ event }) => event === "schedule"),
+    now - HOUR,
+  );
   repo.tags["v1.0.0"] = repo.branches["release/v1.1"] = commit;
   repo.activity.push({ ref: "refs/heads/release/v1.1", activity_type: "branch_creation", after: commit });
   repo.checks[commit] = [{ name: "test", conclusion: "success" }];
@@ -107,7 +110,8 @@ describe.skipIf(!path)("GitHub's API description", () => {
     "has an example for %j that is understood",
     async (route) => {
       const repo = busyRepo();
-      const { value } = resolved(Object.values(contentOf(route).examples)[0]);
+      const example = resolved(Object.values(contentOf(route).examples)[0]).value;
+      const value = example.$ref ? resolved(example).value : example;
       const { answer } = repo;
       repo.answer = (url) => {
         const simulated = answer(url);

@@ -141,11 +141,7 @@ export const ROUTES = {
     }));
     return ok({ total_count: jobs.length, jobs: shown });
   },
-  "/actions/jobs/{job_id}/logs": (_repo, _, id) => [
-    302,
-    undefined,
-    { location: `https://logs.github.example/${id}?sig=once` },
-  ],
+  "/actions/jobs/{job_id}/logs": (repo, _, id) => [302, undefined, { location: `${repo.logHost}/${id}?sig=once` }],
   "/actions/runners": ({ runners }, query) =>
     runners ? ok({ total_count: runners.length, runners: page(runners, query) }) : REFUSED,
   "/actions/permissions/artifact-and-log-retention": ({ retentionDays }) =>

@@ -8,7 +8,7 @@ import { openStore } from "../../src/store/open.ts";
 import { ROUTES } from "./actions-routes.ts";
 
 export const API = "https://api.github.example";
-export const LOGS = "https://logs.github.example";
+const LOGS = "https://logs.github.example";
 export const TOKEN = ["ghp", "S1mul4t3d".repeat(4)].join("_");
 export const ENV = { GITHUB_TOKEN: TOKEN, GITHUB_API_URL: API };
 
@@ -17,7 +17,7 @@ const sha1 = (text) => createHash("sha1").update(text).digest("hex");
 export const memoryKeep = () => bufferedKeep(openStore(":memory:"));
 
 /** A job's log as GitHub writes it, where the last word is only an exit code. */
-export function logOf(error, at = 0) {
+function logOf(error, at = 0) {
   const lines = ["##[group]Run npm run build", "npm run build", "##[endgroup]", error];
   return [...lines, "##[error]Process completed with exit code 1."]
     .map((line) => `${iso(at).slice(0, -1)}.0000000Z ${line}\n`)
@@ -51,6 +51,7 @@ export function simulatedRepo(name = "acme/ops") {
     requests: [],
     /** The `authorization` header of each request to the host that serves logs. */
     logTokens: [],
+    logHost: LOGS,
     /** Asked about every request: `(path, query) => [status, body, headers]`, or nothing. */
     fault: (_path, _query) => null,
 
@@ -120,7 +121,8 @@ export function simulatedRepo(name = "acme/ops") {
       repo.requests.push({ route, path, query, status: unchanged ? 304 : status, body });
       return unchanged ? [304, undefined, {}] : [status, body, { etag: tag, ...headers }];
     },
-    log(url) {
+    log(url, authorization) {
+      repo.logTokens.push(authorization);
       const id = Number(/\/(\d+)\?/.exec(url)?.[1]);
       const job = repo.runs.flatMap((run) => run.attempts.flatMap(({ jobs }) => jobs)).find((each) => each.id === id);
       return job.log ?? logOf(job.error, job.started);
@@ -156,8 +158,7 @@ export function serveRepo(repo) {
     .persist()
     .get(/./)
     .reply(function (url) {
-      repo.logTokens.push(this.req.headers.authorization);
-      return [200, repo.log(url), { "content-type": "text/plain" }];
+      return [200, repo.log(url, this.req.headers.authorization), { "content-type": "text/plain" }];
     });
   return tokenClient(TOKEN, API);
 }

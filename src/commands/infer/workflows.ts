@@ -50,14 +50,14 @@ export async function inferWorkflows(
     let chosen: ReturnType<typeof failingAmong> = null;
     for (const from of [Math.max(at - FAR, Math.min(began, at - NEAR)), at - FAR]) {
       const { tracks, gap } = await tracksOf(undefined, from);
-      if (gap) {
-        const text = `I could not see which workflows were failing: ${gap.cause}. Naming one with --project reads less.`;
-        throw question(text, flags, context);
-      }
+      if (gap)
+        return { flags, inferred: [`Every workflow is included, since the failing ones are unknown: ${gap.cause}.`] };
       chosen = failingAmong(tracks, issue, began);
       if (chosen) break;
     }
     if (!chosen) {
+      if (!flags.pr && !flags.commit)
+        return { flags, inferred: ["Every workflow is included, since none was failing."] };
       const text = `No workflow was failing before ${shortTime(at)}. If it failed on another branch, give --branch; or name it with --project.`;
       throw question(text, { ...flags, project: ["WORKFLOW"] }, context);
     }

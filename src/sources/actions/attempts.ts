@@ -1,10 +1,10 @@
 import type { Cause, Read } from "../../evidence/read.ts";
-import { type Attempt, type Failure, failureOf, NO_FAILURES } from "../../evidence/rows.ts";
+import { type Attempt, failureOf, NO_FAILURES } from "../../evidence/rows.ts";
 import { Unanswered } from "../../github/ask.ts";
 import type { Api } from "./api.ts";
 import { extentOf, withGaps } from "./history.ts";
 import { failedOnTheirOwn, isNamed, type Job, jobsOf, ranIn } from "./jobs.ts";
-import { wordsOf } from "./logs.ts";
+import { readLogs } from "./logs.ts";
 import { outcomeOf, type Run } from "./run.ts";
 
 /** The item of a run that failed without a failed job, such as one whose workflow file is invalid. */
@@ -12,24 +12,20 @@ export const WHOLE_RUN = "(whole run)";
 
 const NO_START = "The workflow could not start (startup_failure)";
 
+/** An attempt, and if its failures are wanted, the jobs that hold them. */
+type Draft = { attempt: Attempt; failed?: Job[] | Unanswered };
+
 /** One attempt for each attempt of a run. */
 export async function runAttempts(api: Api, runs: Read<Run>, texts: boolean): Promise<Read<Attempt>> {
-  const unread = new Set<string>();
-  const failuresOf = async (run: Run): Promise<Failure[]> => {
-    if (run.conclusion === "startup_failure") return [failureOf(WHOLE_RUN, NO_START)];
-    const jobs = await jobsOf(api, run);
-    if (jobs instanceof Unanswered) {
-      unread.add(jobs.message);
-      return [failureOf(null, null)];
-    }
-    const failed = failedOnTheirOwn(jobs);
-    return failed.length > 0 ? failuresIn(api, failed, unread) : [failureOf(WHOLE_RUN, null)];
-  };
-  const rows = runs.rows.map(async (run) => {
+  const drafts = runs.rows.map(async (run): Promise<Draft> => {
     const attempt = attemptOf(api, run, run);
-    return texts && attempt.outcome === "failed" ? { ...attempt, failures: await failuresOf(run) } : attempt;
+    if (!texts || attempt.outcome !== "failed") return { attempt };
+    if (run.conclusion === "startup_failure")
+      return { attempt: { ...attempt, failures: [failureOf(WHOLE_RUN, NO_START)] } };
+    const jobs = await jobsOf(api, run);
+    return { attempt, failed: jobs instanceof Unanswered ? jobs : failedOnTheirOwn(jobs) };
   });
-  return { ...runs, rows: await Promise.all(rows), notes: notesOn(unread) };
+  return withFailures(api, runs, await Promise.all(drafts));
 }
 
 /** One attempt for each time that one of the named jobs ran. `seen` gathers the name of every job. */
@@ -40,25 +36,22 @@ export async function jobAttempts(
   names: readonly string[],
   seen: Set<string>,
 ): Promise<Read<Attempt>> {
-  const unread = new Set<string>();
   const causes: Cause[] = [];
-  const rows = runs.rows.map(async (run) => {
+  const drafts = runs.rows.map(async (run): Promise<Draft[]> => {
     const jobs = await jobsOf(api, run);
     if (jobs instanceof Unanswered) {
       causes.push({ span: extentOf(run), cause: jobs.message });
       return [];
     }
     for (const { name } of jobs) seen.add(name);
-    const chosen = ranIn(run, jobs).filter((job) => names.some((name) => isNamed(job.name, name)));
-    return Promise.all(
-      chosen.map(async (job) => {
+    return ranIn(run, jobs)
+      .filter((job) => names.some((name) => isNamed(job.name, name)))
+      .map((job) => {
         const attempt = { ...attemptOf(api, run, job), item: job.name };
-        if (!texts || attempt.outcome !== "failed") return attempt;
-        return { ...attempt, failures: await failuresIn(api, [job], unread) };
-      }),
-    );
+        return texts && attempt.outcome === "failed" ? { attempt, failed: [job] } : { attempt };
+      });
   });
-  return withGaps({ ...runs, rows: (await Promise.all(rows)).flat(), notes: notesOn(unread) }, causes);
+  return withGaps(await withFailures(api, runs, (await Promise.all(drafts)).flat()), causes);
 }
 
 function attemptOf(api: Api, run: Run, { started, ended, conclusion }: Run | Job): Attempt {
@@ -78,16 +71,24 @@ function attemptOf(api: Api, run: Run, { started, ended, conclusion }: Run | Job
   };
 }
 
-function failuresIn(api: Api, jobs: Job[], unread: Set<string>): Promise<Failure[]> {
-  return Promise.all(
-    jobs.map(async (job) => {
-      const words = await wordsOf(api, job);
-      if (words.unread) unread.add(words.unread);
-      return failureOf(job.name, words.text);
-    }),
+async function withFailures(api: Api, runs: Read<Run>, drafts: Draft[]): Promise<Read<Attempt>> {
+  const logs = await readLogs(
+    api,
+    drafts.map(({ failed }) => (Array.isArray(failed) ? failed : [])),
   );
-}
-
-function notesOn(unread: Set<string>): string[] {
-  return [...unread].map((cause) => `Some failures have no text, since their logs were not read: ${cause}.`);
+  const causes: Cause[] = [];
+  const rows = drafts.map(({ attempt, failed }) => {
+    if (!failed) return attempt;
+    const unread =
+      failed instanceof Unanswered ? [failed.message] : failed.flatMap((job) => logs.get(job)?.unread ?? []);
+    for (const cause of new Set(unread)) causes.push({ span: extentOf(attempt), cause });
+    if (failed instanceof Unanswered) return { ...attempt, failures: [failureOf(null, null)] };
+    const failures = failed.map((job) => failureOf(job.name, logs.get(job)?.text));
+    return { ...attempt, failures: failures.length > 0 ? failures : [failureOf(WHOLE_RUN, null)] };
+  });
+  const words = [...logs.values()];
+  const reasons = new Set([...causes.map(({ cause }) => cause), ...words.flatMap(({ gone }) => gone ?? [])]);
+  const notes = [...reasons].map((reason) => `Some failures have no text, since their logs were not read: ${reason}.`);
+  // A few failures without text leave the counts whole. With no text at all, nothing can be followed.
+  return withGaps({ ...runs, rows, notes }, words.some(({ text }) => text !== null) ? [] : causes);
 }

@@ -5,9 +5,9 @@ import type { Query, Reader, Selection, Source, Surroundings } from "../source.t
 import { datasetsOf } from "./reader.ts";
 import { runnerReadbacks } from "./runners.ts";
 
-// Together a fifth of the 5,000 that an installation may make in an hour.
-const HISTORY_BUDGET = 700;
-const LOG_BUDGET = 300;
+// With the fix's lineage, these stay within GitHub's 900 requests a minute.
+const HISTORY_BUDGET = 550;
+const LOG_BUDGET = 200;
 const RUNNERS_BUDGET = 10;
 
 export async function openActions(

@@ -159,12 +159,24 @@ describe("failures", () => {
       { item: "build", text: null },
       { text: null },
     ]);
+    expect(first.gaps).toMatchObject([{ from: iso(T + 2 * HOUR), cause: expect.stringContaining("502") }]);
     expect(first.notes.join()).toMatch(/retention.*502|502.*retention/);
     repo.fault = () => null;
     expect((await read({ texts: true })).rows.map(({ failures }) => failures[0].text)).toEqual([
       null,
       expect.stringContaining("left-pad"),
     ]);
+  });
+
+  test("past the budget for logs, every attempt still has a text, and the next command reads the rest", async () => {
+    const { repo, read } = setUp();
+    const jobs = Array.from({ length: 30 }, (_, shard) => ({ name: `test (${shard})`, error: MISSING }));
+    fill(repo, 8, HOUR, { conclusion: "failure", jobs });
+    const worded = ({ rows }) => rows.map(({ failures }) => failures.filter(({ text }) => text).length);
+    const first = await read({ texts: true });
+    expect([worded(first), first.status]).toEqual([Array(8).fill(25), "complete"]);
+    expect(worded(await read({ texts: true }))).toEqual(Array(8).fill(30));
+    expect(repo.logTokens).toHaveLength(240);
   });
 
   test("a workflow that cannot start is a failure of the whole run, which a green run then passes", async () => {
@@ -247,12 +259,12 @@ describe("downloading once", () => {
 
   test("past the budget is a gap, from which the next command resumes", async () => {
     const { repo, read } = setUp();
-    fill(repo, 720, MINUTE);
+    fill(repo, 570, MINUTE);
     const first = await read({}, { job: ["build"] });
-    expect(repo.takeDownloads()).toHaveLength(700);
+    expect(repo.takeDownloads()).toHaveLength(550);
     expect(first.gaps).toMatchObject([{ cursor: iso(T), cause: expect.stringContaining("budget") }]);
-    expect(await read({}, { job: ["build"] })).toMatchObject({ status: "complete", rows: { length: 720 } });
-    expect(repo.takeDownloads()).toHaveLength(30);
+    expect(await read({}, { job: ["build"] })).toMatchObject({ status: "complete", rows: { length: 570 } });
+    expect(repo.takeDownloads()).toHaveLength(28);
   });
 });
 
