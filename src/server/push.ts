@@ -9,6 +9,7 @@ import type { Sender } from "../sources/push/keys.ts";
 import { MOST_BYTES } from "../sources/push/protocol.ts";
 import { applyKept, bufferedKeep } from "../store/kept.ts";
 import type { Store } from "../store/open.ts";
+import { readBody } from "./http.ts";
 
 export type PushOptions = {
   config: ServerConfig;
@@ -76,15 +77,9 @@ function digestOf(token: string): Buffer {
 
 async function bodyOf(request: IncomingMessage): Promise<unknown> {
   const tooLarge = new Refusal(413, `A push's request may hold ${MOST_BYTES} bytes, compressed or not.`);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > MOST_BYTES) throw tooLarge;
-    chunks.push(chunk);
-  }
+  const bytes = await readBody(request, MOST_BYTES);
+  if (!bytes) throw tooLarge;
   try {
-    const bytes = Buffer.concat(chunks);
     const packed = request.headers["content-encoding"] === "gzip";
     return JSON.parse((packed ? gunzipSync(bytes, { maxOutputLength: MOST_BYTES }) : bytes).toString());
   } catch (error) {

@@ -5,6 +5,7 @@ import { InputError } from "../../input/error.ts";
 import { iso } from "../../input/time.ts";
 import { shapeOf } from "../kept/shapes.ts";
 import { dayOf } from "../kept/shelf.ts";
+import { LOG_OF } from "../logs/reads.ts";
 import type { DatasetName, Datasets, Query, Reader } from "../source.ts";
 import type { Link } from "./link.ts";
 import { batches, type Parcel, parcelOf } from "./pages.ts";
@@ -45,24 +46,31 @@ export async function sendHistory(open: (host: string) => Reader, link: Link, no
 
   const sweeping = !last || now - last.cursor.swept_at >= DAY;
   const recent = Math.min((last?.cursor.read_at ?? 0) - OVERLAP, sweeping ? now - SWEEP : now);
-  const revisit = new Map(datasets.map((dataset) => [dataset, [] as number[]]));
-  for (let day = dayOf(from); day.from < now; day = dayOf(day.to)) {
-    const parcels: Parcel[] = [];
-    for (const dataset of datasets) {
-      if (day.to <= recent && last?.cursor.revisit[dataset]?.includes(day.from) === false) continue;
-      const span = { from: day.from, to: Math.min(day.to, now) };
-      const parcel = parcelOf(dataset, day, await readOf(reader, dataset, { span, texts: true }), now);
-      if (parcel.open && day.to > now - SWEEP) revisit.get(dataset)?.push(day.from);
-      parcels.push(parcel);
+  const days: Span[] = [];
+  for (let day = dayOf(from); day.from < now; day = dayOf(day.to)) days.push(day);
+  const revisit: Standing["cursor"]["revisit"] = {};
+  const waiting: Parcel[] = [];
+  for (const dataset of datasets) {
+    const due = days.filter((day) => day.to > recent || (last?.cursor.revisit[dataset]?.includes(day.from) ?? true));
+    const read = (span: Span) =>
+      readOf(reader, dataset, { span: { ...span, to: Math.min(span.to, now) }, texts: true });
+    // Any read of a log scans all of it, so it is read once, and its older days wait for the sweep.
+    const log = dataset in LOG_OF && due[0] ? await read({ from: due[0].from, to: now }) : null;
+    revisit[dataset] = [];
+    for (const day of due) {
+      const parcel = parcelOf(dataset, day, log ?? (await read(day)), now);
+      if (parcel.open && !log && day.to > now - SWEEP) revisit[dataset].push(day.from);
+      waiting.push(parcel);
+      if (waiting.length === 100 || parcel.pages.length > 1) rows += await deliver(waiting.splice(0), link);
     }
-    rows += await deliver(parcels, link);
   }
+  rows += await deliver(waiting, link);
 
   const [readback] = (await reader.readbacks?.()) ?? [];
   const cursor = {
     read_at: now,
     swept_at: sweeping ? now : last.cursor.swept_at,
-    revisit: Object.fromEntries(revisit),
+    revisit,
   };
   const done = standing.parse({ cursor, from, serves: latest.serves, readback });
   await link({ kind: "done", ...done });
@@ -92,7 +100,7 @@ async function sendEarliest(reader: Reader, datasets: DatasetName[], to: number,
       );
     }
     const days = new Set(read.rows.map((row) => dayOf(shapeOf(dataset).extent(row).from).from));
-    const early = [...days].map(dayOf).filter((day: Span) => day.from >= 0 && day.to <= to);
+    const early = [...days].map(dayOf).filter((day) => day.from >= 0 && day.to <= to);
     rows += await deliver(
       early.map((day) => parcelOf(dataset, day, read, now)),
       link,

@@ -6,6 +6,7 @@ import { loadConfig } from "../../../src/config/server.ts";
 import { coverageOf } from "../../../src/evidence/coverage.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/input/duration.ts";
 import { iso } from "../../../src/input/time.ts";
+import { REPORT_NAMES } from "../../../src/reports/catalog.ts";
 import { openSource } from "../../../src/sources/open.ts";
 import { linkTo } from "../../../src/sources/push/link.ts";
 import { DATASETS, MOST_BYTES } from "../../../src/sources/push/protocol.ts";
@@ -83,6 +84,37 @@ describe("one fleet, read in place and pushed", () => {
     for (const dataset of DATASETS) {
       expect(plain(await read(dataset, query)), dataset).toEqual(plain(await readFrom(local, server, dataset, query)));
     }
+  });
+
+  test("every report gives the same answer, from logs too", async () => {
+    const { folder, server } = await serve(["studio", "laptop"]);
+    const validation = join(folder, "detent-validation-events.jsonl");
+    const run = (hours) => {
+      const [started_at, at] = [iso(now - hours * HOUR), iso(now - hours * HOUR + 20 * MINUTE)];
+      return JSON.stringify({ run_id: `r${hours}`, host: "mac", started_at, at, phase: "passed", wait_seconds: 900 });
+    };
+    writeFileSync(validation, [run(70), "{cut", run(36.1), run(20), run(1)].join("\n"));
+    const settings = { studio: { logs: { validation } } };
+    const local = simulateFleet(folder, { now, rollout, perHour: 3, settings });
+    for (const host of ["studio", "laptop"]) {
+      await recoveryJson(["push", "--config", local, "--to", server.url], {
+        now,
+        env: { RECOVERY_PUSH_TOKEN: tokenOf(host) },
+      });
+    }
+    const window = ["--from", iso(rollout - 20 * HOUR), "--to", iso(rollout + 20 * HOUR), "--json", "--config"];
+    const answered = [];
+    for (const name of REPORT_NAMES) {
+      const [pushed, inPlace] = await Promise.all(
+        [configured(server.source), local].map(async (config) => {
+          const { status, out } = await recovery(["report", name, ...window, config], { now, env: server.env });
+          return status === 0 ? { ...JSON.parse(out), source: null, command: null } : null;
+        }),
+      );
+      expect(pushed, name).toEqual(inPlace);
+      if (pushed?.rows?.length) answered.push(name);
+    }
+    expect(answered).toEqual(expect.arrayContaining(["concurrency", "tokens-per-merge", "validation-lock"]));
   });
 
   test("verify says recovered some minutes after a push, and no longer once the hosts fall silent", async () => {
