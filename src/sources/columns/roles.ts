@@ -3,7 +3,18 @@ import { nearest, pickName } from "../../input/suggest.ts";
 
 /** The column names that need no setting, best first, as `plain` spells them. */
 const USUAL = {
-  started: ["started", "startedat", "starttime", "start", "createdat", "created", "timestamp", "datetime", "time"],
+  started: [
+    "started",
+    "startedat",
+    "starttime",
+    "start",
+    "createdat",
+    "created",
+    "timestamp",
+    "datetime",
+    "time",
+    "date",
+  ],
   finished: ["finished", "finishedat", "finishtime", "completedat", "endedat", "ended", "endtime", "end"],
   outcome: ["outcome", "conclusion", "result", "status"],
   project: ["project", "projectname", "projectid"],

@@ -43,7 +43,7 @@ export async function readAttempts(
     causes.push({ span, cause: "its failed counter outruns its total, which must include failures" });
   const sound = doubt ? [] : [...total].filter((project) => !excess.includes(project));
   const covered = sound.flatMap((project) =>
-    heardOf(tally, project, around.now).flatMap((heard) => {
+    heardOf(tally, project, gap, around.now).flatMap((heard) => {
       const inside = intersect(heard, { from: span.from, to: Math.min(span.to, stop?.span.from ?? around.now) });
       return inside ? [{ span: inside, projects: [project] }] : [];
     }),
@@ -102,14 +102,19 @@ async function doubtOf(config: PrometheusConfig): Promise<string | null> {
 }
 
 /** When some target of a project was heard, and none of them was silent. A target that is retired leaves no gap. */
-function heardOf(tally: Tally, project: string, now: number): Span[] {
+function heardOf(tally: Tally, project: string, gap: number, now: number): Span[] {
   const targets = [...tally.targets.values()].filter((target) => target.projects.has(project));
   // Between two scrapes, a target is as up to date as it ever is.
   const heard = targets.flatMap(({ heard, interval }) =>
     heard.map(({ from, to }) => ({ from, to: now - to <= 2 * interval ? now : to })),
   );
   const silent = targets.flatMap((target) => target.silences());
-  return union(heard).flatMap((span) => subtract(span, silent));
+  // A replacement is first scraped a little after its predecessor was last.
+  const joined = union(heard.map(({ from, to }) => ({ from, to: to + gap }))).map(({ from, to }) => ({
+    from,
+    to: to - gap,
+  }));
+  return joined.flatMap((span) => subtract(span, silent));
 }
 
 function silencesOf(tally: Tally, span: Span, total: string): Cause[] {
