@@ -7,8 +7,8 @@ import type { TerminalContext } from "./context.ts";
 export async function run(_request: Request, { terminal, config }: TerminalContext): Promise<null> {
   const { env, now, out } = terminal;
   const log = createLog(env, { write: out });
-  const signalled = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
   const { port, core, stop } = await startServer({ env, config, now, log });
+  const signalled = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
   log.info({ port, store: core.store.name, sources: Object.keys(config.sources) }, "listening");
   log.info({ signal: await signalled }, "stopping");
   await stop();

@@ -13,7 +13,10 @@ const EARLIER_MAIL =
   /^(?:-{2,20} ?(?:Original|Forwarded) message ?-{2,20}|\*{0,2}From:.*\n\*{0,2}(?:Sent|Date):.*|On (?=.*@).*wrote:(?!\s*>))$/im;
 
 /** These cannot hide a command, and the parser takes quadratic time over some runs of them. */
-const SKIPPED = ["attention", "labelStartImage", "labelStartLink", "labelEnd", "characterReference", "definition"];
+const SKIPPED = ["attention", "labelStartImage", "labelStartLink", "labelEnd", "definition", "setextUnderline"];
+
+/** The parser takes minutes over thousands of nested lists. What is nested deeper than this is no command either way. */
+const DEEPEST = /^((?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){6}[ \t]*)[-+*>\d]/gm;
 
 /** False for nearly every comment, at almost no cost. */
 export function mayHoldCommand(body: string): boolean {
@@ -43,7 +46,7 @@ function readMarkdown(text: string): { hidden: Range[]; blocks: Map<number, stri
   const hidden: Range[] = [];
   const blocks = new Map<number, string>();
   const html: Range[] = [];
-  const stack: Nodes[] = [fromMarkdown(text, { extensions: [{ disable: { null: SKIPPED } }] })];
+  const stack: Nodes[] = [fromMarkdown(text.replace(DEEPEST, "$1x"), { extensions: [{ disable: { null: SKIPPED } }] })];
   for (let node = stack.pop(); node; node = stack.pop()) {
     const range = { from: node.position?.start.offset ?? 0, to: node.position?.end.offset ?? text.length };
     if (node.type === "code") blocks.set(range.from + text.slice(range.from, range.to).search(/\S/), node.value);

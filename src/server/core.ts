@@ -4,7 +4,7 @@ import type { Store } from "../store/open.ts";
 import type { Write } from "../store/writer.ts";
 import type { Metrics } from "./metrics.ts";
 
-/** What every part of a running server shares. It may read `store` at will, and changes it only inside `write`. */
+/** What every part of a running server shares. Changes to `store` go through `write`, to share a wait for the disk. */
 export type Core = {
   store: Store;
   write: Write;

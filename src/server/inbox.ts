@@ -20,9 +20,11 @@ import { type Decision, type JobKinds, NOTHING } from "./jobs/kind.ts";
 import { createLanes } from "./lanes.ts";
 import type { Outbox } from "./outbox.ts";
 import { Overdue, THREADS } from "./pool.ts";
-import { toolsFor, type Workshop } from "./tools.ts";
+import { TaskError, toolsFor, type Workshop } from "./tools.ts";
 
 const MOST_CRASHES = 3;
+/** After this many delays, about four minutes, a request that fails only inside the task is the task's own trouble. */
+const TASK_DELAYS = 8;
 
 /**
  * A job that was running when the process died may be the cause, or a bystander. By how often that has happened, this is
@@ -94,7 +96,8 @@ export function createInbox(core: Core, workshop: Workshop, kinds: JobKinds, out
 
   async function failed(job: Job, err: unknown, kept: KeptWrite[], lastChance: boolean): Promise<void> {
     const failure = failureOf(err, now());
-    const passing = failure?.kind === "passing" || failure?.kind === "limited";
+    const persistent = err instanceof TaskError && job.delays >= TASK_DELAYS;
+    const passing = failure?.kind === "limited" || (failure?.kind === "passing" && !persistent);
     if (passing ? now() - job.receivedAt > LONGEST_TRYING : lastChance) {
       log.error({ err, job: job.key }, "gave up a job");
       return commit(job, NOTHING, kept, "given_up");

@@ -25,6 +25,8 @@ import { createProbot } from "./probot.ts";
 import { createRoutes } from "./routes.ts";
 
 const TICK = 50;
+/** How long a webhook's job waits for an earlier one that GitHub sends out of order. */
+export const HOLD = 300;
 /** How long new commands wait at start-up for those typed during the downtime, which should run first. */
 const CATCH_UP_WAIT = 5 * SECOND;
 /** Less than the ten seconds after which Docker kills. */
@@ -36,7 +38,6 @@ type Options = {
   now: () => number;
   log: Logger;
   pool?: Pool;
-  /** How long a webhook's job waits for one that GitHub sent out of order. */
   hold?: number;
 };
 
@@ -49,7 +50,7 @@ export type RunningServer = {
   stop: () => Promise<void>;
 };
 
-export async function startServer({ env, config, now, log, hold = 300, ...given }: Options): Promise<RunningServer> {
+export async function startServer({ env, config, now, log, hold = HOLD, ...given }: Options): Promise<RunningServer> {
   const credentials = appCredentials(env);
   const address = listenAddress(env);
   const probot = await createProbot(credentials, log);
@@ -62,7 +63,7 @@ export async function startServer({ env, config, now, log, hold = 300, ...given 
 
   try {
     closers.unshift(lockStore(store.name));
-    const { write, failing: storeFailing } = groupWriter(store);
+    const { write, writable } = groupWriter(store);
     const core: Core = { store, write, config, now, startedAt: now(), log, metrics: createMetrics(store, now) };
     const pool = given.pool ?? threadPool((err) => log.error({ err }, "a thread failed"));
     let working = false;
@@ -90,7 +91,7 @@ export async function startServer({ env, config, now, log, hold = 300, ...given 
     // Ending the threads fails their jobs, which then note that they are no longer running.
     closers.push(() => atMost(SECOND, Promise.all([pool.close(), ...steps()])));
 
-    const http = await listen(createRoutes(core, { env, intake, installations, storeFailing }), address, log);
+    const http = await listen(createRoutes(core, { env, intake, installations, writable }), address, log);
     const ticker = setInterval(tick, TICK);
     const minutely = cron.schedule("* * * * *", runChores, { missedExecutionTolerance: 30 * SECOND });
     const begun = atMost(CATCH_UP_WAIT, runChores()).then(() => {

@@ -9,6 +9,9 @@ import type { Pool } from "./pool.ts";
 
 export type Workshop = { installations: Installations; pool: Pool; baseUrl: string };
 
+/** Thrown inside a task, not by the server's own requests. */
+export class TaskError extends Error {}
+
 /** The tools for one run of a job. What its tasks keep is added to `kept`. */
 export function toolsFor(core: Core, { installations, pool, baseUrl }: Workshop, job: Job, kept: KeptWrite[]): Tools {
   const { store, config, log, metrics } = core;
@@ -28,7 +31,7 @@ export function toolsFor(core: Core, { installations, pool, baseUrl }: Workshop,
       metrics.sourceErrors.inc(finished.gaps.length);
       if (gap)
         log.warn({ job: job.key, gaps: finished.gaps.length, host: gap.host, reason: gap.cause }, "a source has gaps");
-      if ("thrown" in finished) throw Object.assign(new Error(), finished.thrown);
+      if ("thrown" in finished) throw Object.assign(new TaskError(), finished.thrown);
       return finished.output as never;
     },
   };

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { InputError, messageOf } from "../input/error.ts";
@@ -41,7 +41,11 @@ function versionOf(store: Store): number {
 function connect(path: string, { readonly }: { readonly: boolean }, prepare: (store: Store) => void): Store {
   let store: Store | undefined;
   try {
-    if (!readonly) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    if (!readonly && path !== ":memory:" && !existsSync(path)) {
+      // It holds private repositories' evidence. SQLite gives its journal the same mode.
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      appendFileSync(path, "", { mode: 0o600 });
+    }
     store = new Database(path, { readonly });
     const foreign = store.prepare("select 1 from sqlite_schema, pragma_application_id where application_id != ?");
     if (foreign.get(APPLICATION_ID))

@@ -6,7 +6,7 @@ export type Write = <T>(change: () => T) => Promise<T>;
 type Waiting = { change: () => unknown; resolve: (value: never) => void; reject: (error: unknown) => void };
 
 /** Group commit: the changes of one turn of the event loop share a transaction, and so one wait for the disk. */
-export function groupWriter(store: Store): { write: Write; failing: () => boolean } {
+export function groupWriter(store: Store): { write: Write; writable: () => Promise<boolean> } {
   store.pragma("synchronous = full");
   store.pragma(`journal_size_limit = ${2 ** 24}`);
   let waiting: Waiting[] = [];
@@ -38,11 +38,18 @@ export function groupWriter(store: Store): { write: Write; failing: () => boolea
     }
   }
 
-  return {
-    write: (change) =>
-      new Promise((resolve, reject) => {
-        if (waiting.push({ change, resolve, reject }) === 1) setImmediate(commit);
-      }),
-    failing: () => failing,
-  };
+  const write: Write = (change) =>
+    new Promise((resolve, reject) => {
+      if (waiting.push({ change, resolve, reject }) === 1) setImmediate(commit);
+    });
+
+  /** After a failure, tries for the room of a long comment: a small change can still fit on a full disk. */
+  async function writable(): Promise<boolean> {
+    const probe =
+      "insert into marks values (hex(zeroblob(32768)), 0); delete from marks where name = hex(zeroblob(32768))";
+    if (failing) await write(() => store.exec(probe)).catch(() => {});
+    return !failing;
+  }
+
+  return { write, writable };
 }

@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/input/duration.ts";
-import { startBot } from "../support/bot.ts";
+import { INLINE, startBot } from "../support/bot.ts";
 import { BOT } from "../support/github.ts";
 import { until } from "../support/server-process.ts";
 
@@ -29,9 +29,18 @@ test("a comment without a command costs no write and no API call", async () => {
 test("a long comment is parsed after the acknowledgement, and before any API call", async () => {
   const bot = await startBot();
   const before = bot.github.requests.length;
-  expect(await bot.ask(`\`\`\`\n${"log line\n".repeat(500)}/recovery help\n\`\`\``)).toBeUndefined();
+  expect(
+    await bot.ask(`\`\`\`\n${"log line\n".repeat(500)}/recovery help\n\`\`\``, { association: "MEMBER" }),
+  ).toBeUndefined();
   expect(bot.github.requests.length).toBe(before);
   expect(await bot.ask(`${"A long story. ".repeat(500)}\n\n/recovery help`)).toContain(HELP);
+});
+
+test("a stranger's long comment is never parsed", async () => {
+  const run = vi.fn();
+  const bot = await startBot({ pool: () => ({ ...INLINE, run }) });
+  expect(await bot.ask(`/recovery help\n${">\n\n".repeat(21_000)}`, { author: "stranger" })).toBeUndefined();
+  expect(run).not.toHaveBeenCalled();
 });
 
 test("a bot's comment is never a command", async () => {

@@ -10,13 +10,13 @@ import { renderComment } from "../../render/comment.ts";
 import { countByActor, issueLane, type Job } from "../../store/inbox.ts";
 import { SETTLED_KEPT } from "../expire.ts";
 import { type MakeKind, NOTHING, type Tools } from "./kind.ts";
-import { strangerLimits } from "./strangers.ts";
+import { type Commenter, strangerLimits } from "./strangers.ts";
 import { commentWebhook, isBot, repositoryIn } from "./webhooks.ts";
 
 const MOST_COMMANDS = 20;
 const PER_USER = { comments: 60, minutes: 10 };
 /** A longer comment is parsed on a thread, where a hostile one cannot hold up acknowledgements. */
-const PARSED_AT_ONCE = 600;
+const PARSED_AT_ONCE = { characters: 600, lines: 12 };
 const DEFAULT_ROLE = parseSettings("").role;
 
 type Comment = {
@@ -34,6 +34,10 @@ function reply({ payload: { id, number } }: Job<Comment>, template: string, valu
   return { kind: "once", number, marker, body: renderComment(marker, [{ template, value }]), sources: [] };
 }
 
+function commenter({ repoId, payload: { author, association } }: Job<Comment>): Commenter {
+  return { repoId, login: author, association };
+}
+
 export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => {
   const strangers = strangerLimits(now);
 
@@ -45,7 +49,7 @@ export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => 
 
   /** The repository's settings if the author may command under them; otherwise the refusal. */
   async function authorise(job: Job<Comment>, { connect }: Tools): Promise<Settings | Outcome> {
-    const who = { repoId: job.repoId, login: job.payload.author, association: job.payload.association };
+    const who = commenter(job);
     if (!strangers.mayLookUp(who)) return refuse(job, "access");
     const { github, repository } = await connect();
     const [role, settings] = await Promise.all([
@@ -73,7 +77,8 @@ export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => 
       const body = webhook.comment.body ?? "";
       // A comment older than the inbox's memory may have been answered already.
       if (!user || isBot(user) || !mayHoldCommand(body) || at < now() - SETTLED_KEPT) return [];
-      const text = body.length > PARSED_AT_ONCE ? body : findCommands(body);
+      const short = body.length <= PARSED_AT_ONCE.characters && body.split(/\r\n?|\n/).length <= PARSED_AT_ONCE.lines;
+      const text = short ? findCommands(body) : body;
       if (text.length === 0) return [];
       const { number, pull_request: pull } = webhook.issue;
       const repository = repositoryIn(webhook);
@@ -94,10 +99,13 @@ export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => 
       const { id, author, number, isPull, text } = job.payload;
       const recent = countByActor(store, job, job.at - PER_USER.minutes * MINUTE, PER_USER.comments + 2);
       if (recent > PER_USER.comments + 1) return refuse(job, "rate");
+      // A long comment can be made to take many seconds to parse, so a stranger's access is checked first.
+      const early = typeof text === "string" && !strangers.isKnown(commenter(job)) ? await authorise(job, tools) : null;
+      if (early && "posts" in early && !strangers.isKnown(commenter(job))) return NOTHING;
       const commands = typeof text === "string" ? await tools.task("findCommands", text) : text;
       if (commands.length === 0) return NOTHING;
 
-      const settings = await authorise(job, tools);
+      const settings = early ?? (await authorise(job, tools));
       if ("posts" in settings) return settings;
       if (recent > PER_USER.comments) return refuse(job, "rate", reply(job, "too-many-comments", PER_USER));
       if (commands.length > MOST_COMMANDS)

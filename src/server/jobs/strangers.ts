@@ -26,10 +26,12 @@ export function strangerLimits(now: () => number) {
   const repos = remembered(() => ({ lookups: bucket(100, 100, HOUR), replies: bucket(5, 5, HOUR) }));
   const limitsOf = ({ repoId, login }: Commenter) => [users(`${repoId} ${login}`), repos(`${repoId}`)] as const;
   const holds = (tokens: Bucket) => tokens.level(now()) >= 1;
+  const isKnown = (who: Commenter) => INSIDERS.includes(who.association) || limitsOf(who)[0].allowed;
   return {
+    isKnown,
     mayLookUp(who: Commenter): boolean {
       const [user, repo] = limitsOf(who);
-      return holds(user.lookups) && (holds(repo.lookups) || user.allowed || INSIDERS.includes(who.association));
+      return holds(user.lookups) && (holds(repo.lookups) || isKnown(who));
     },
     allow(who: Commenter): void {
       limitsOf(who)[0].allowed = true;
