@@ -8,7 +8,7 @@ import type { Shape } from "../kept/shapes.ts";
 import type { Query } from "../source.ts";
 import { type Summary, walkActivity } from "./activity.ts";
 import { attempt, type HubAttempt } from "./answers.ts";
-import { byProject, type Found, gather, type Hub, type Project, routeIn } from "./hub.ts";
+import { byProject, type Found, gather, type Hub, type Project, routeIn, withWhole } from "./hub.ts";
 import { itemsTouched, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
 
 /** An attempt whose lease ran out is `interrupted`, which a Detent host records as abandoned. */
@@ -55,7 +55,8 @@ export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt
       .flatMap((span) => subtract(span, unknown))
       .map((span) => ({ span, projects: [name] }));
   });
-  return { ...read, rows, covered, causes: [...read.causes, ...flaws.map(({ span, cause }) => ({ span, cause }))] };
+  const causes = [...read.causes, ...flaws.map(({ span, cause }) => ({ span, cause }))];
+  return withWhole(query.span, { ...read, rows, covered, causes, serves: hub.projects.map(({ name }) => name) });
 }
 
 async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {

@@ -29,7 +29,7 @@ export type Client = {
 };
 
 /** An answer other than 200. Its message is a gap's cause. */
-export class Refused extends Error {
+class Refused extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {

@@ -4,6 +4,7 @@ import type { Read } from "../../evidence/read.ts";
 import { type Span, subtract } from "../../evidence/span.ts";
 import { MINUTE } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
+import { missing } from "../kept/layers.ts";
 import type { Keeping } from "../kept/remote.ts";
 import type { Query, Surroundings } from "../source.ts";
 import { type Client, hubClient, type Route } from "./client.ts";
@@ -67,7 +68,7 @@ export async function byProject<T>(
       }))),
     })),
   );
-  return {
+  return withWhole(span, {
     rows: found.flatMap(({ rows }) => rows),
     covered: found.flatMap(({ name, gaps }) =>
       subtract(
@@ -77,7 +78,13 @@ export async function byProject<T>(
     ),
     causes: found.flatMap(({ gaps }) => gaps),
     serves: hub.projects.map(({ name }) => name),
-  };
+  });
+}
+
+/** Where every project is covered, so is the source as a whole. */
+export function withWhole<T>(span: Span, read: Read<T>): Read<T> {
+  const whole = subtract(span, missing(read, span)).map((part) => ({ span: part, projects: "all" as const }));
+  return { ...read, covered: [...read.covered, ...whole] };
 }
 
 /** The rows of many items. One that fails leaves the span unknown, but the others' rows stand. */

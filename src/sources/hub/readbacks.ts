@@ -29,7 +29,7 @@ export async function readBackHub(hub: Hub): Promise<Readback[]> {
 
 async function hubItself({ config, around }: Hub, client: Client): Promise<Readback> {
   const base = config.url.replace(/\/+$/, "");
-  let trouble = "its answer states no version";
+  let trouble: unknown = null;
   // Cloud answers at its root, above the organization's prefix.
   for (const path of [`${base.replace(/\/organizations\/[^/]+$/, "")}/health`, `${base}/api/v2/capabilities`]) {
     try {
@@ -37,10 +37,12 @@ async function hubItself({ config, around }: Hub, client: Client): Promise<Readb
       const detail = path.slice(path.lastIndexOf("/"));
       if (running) return { ...without("hub", "all", "answered", detail), running, observed: around.now };
     } catch (error) {
-      trouble = messageOf(error);
+      trouble = error;
     }
   }
-  return without("hub", "all", "silent", trouble);
+  // A Hub that refuses the key is not offline.
+  const answer = trouble === null || refusedWith(trouble, 401, 403, 404) ? "unasked" : "silent";
+  return without("hub", "all", answer, messageOf(trouble ?? "its answer states no version"));
 }
 
 async function listedRunners(hub: Hub, client: Client): Promise<Readback[]> {

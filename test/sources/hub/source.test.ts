@@ -270,6 +270,12 @@ describe("builds", () => {
     expect(await states(hub)).toEqual({ hub: "running", runner_new: "running 2" });
   });
 
+  test("a Hub that refuses the key is unknown, not offline", async () => {
+    const { hub } = await serve({ runners });
+    vi.stubEnv("HUB_TOKEN", "revoked");
+    expect(await states(hub)).toEqual({ hub: "unknown", "unlisted runners": "unknown" });
+  });
+
   test("a Hub that never answers is offline by the deadline", async () => {
     const { hub, reader } = await serve({ runners });
     hub.meddle = () => new Promise(() => {});
@@ -302,6 +308,10 @@ test("one fleet's work gets the same answers from a Hub as from its hosts' datab
   const expected = await verdicts(local);
   expect(expected).toMatchObject([{ recovered: true }]);
   expect(await verdicts(configured(hub.source))).toEqual(expected);
+
+  const report = ["report", "concurrency", "--from", iso(rollout), "--to", iso(rollout + DAY), "--config"];
+  const levels = async (config) => (await recoveryJson([...report, config], options)).rows;
+  expect(await levels(configured(hub.source))).toEqual(await levels(local));
 
   await recovery(["compare", ...asked, configured(hub.source)], options);
   hub.requests.length = 0;
