@@ -1,5 +1,6 @@
 import { includes } from "../evidence/read.ts";
 import type { Detected, Target, Verification } from "../evidence/results.ts";
+import { BY_ATTEMPTS } from "../evidence/verify/detected.ts";
 import { type Fact, type IncidentEvent, stamp } from "./events.ts";
 import { basisOf, type Exception, type Incident, sameName } from "./incident.ts";
 
@@ -51,7 +52,8 @@ function refreshed(exception: Exception, seen: Detected): Fact[] {
 function wasObserved({ detected, subject, projects }: Exception, verification: Verification): boolean {
   const { builds, coverage, source } = verification;
   if (detected?.source !== source) return false;
-  if (detected.kind === "runner") return builds.targets.some((each) => sameName(each.name, subject) && answers(each));
+  if (detected.kind === "runner" && !detected.key.startsWith(BY_ATTEMPTS))
+    return builds.targets.some((each) => sameName(each.name, subject) && answers(each));
   const checked = verification.projects.map(({ project }) => project);
   if (projects !== "all" && !projects.every((project) => checked.includes(project))) return false;
   if (detected.kind === "host") {

@@ -1,7 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
+import Handlebars from "handlebars";
 import { redact } from "../fingerprint/redact.ts";
 
 export type Place = "comment" | "terminal";
+
+/** Where rendered text is read. */
+export type Medium = Place | "page";
 
 const BREAK = "\u200b";
 const LONGEST_TEXT = 2000;
@@ -15,12 +19,12 @@ function shield(text: string): string {
 }
 
 /** Without terminal escapes, control characters or the marks that reverse reading order. */
-function printable(text: string, place: Place): string {
+function printable(text: string, place: Medium): string {
   const clean = stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069\ue000-\ue003]/gu, "");
-  return place === "comment" ? redact(clean) : clean;
+  return place === "terminal" ? clean : redact(clean);
 }
 
-function oneLine(text: string, place: Place): string {
+function oneLine(text: string, place: Medium): string {
   const line = printable(text, place).replace(/[\t\n\u2028\u2029]+/g, " ");
   return line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT).toWellFormed()}…` : line;
 }
@@ -31,9 +35,10 @@ function defuse(text: string): string {
 }
 
 /** Outside text that stays text: no markup, mention, reference, link, marker or command. */
-export function escapeText(text: string, place: Place): string {
+export function escapeText(text: string, place: Medium): string {
   const line = oneLine(text, place);
   if (place === "terminal") return shield(line);
+  if (place === "page") return Handlebars.escapeExpression(line);
   return defuse(line.replace(/^\s{2,}/, " "))
     .replace(
       /[\\`*[\]<>|~$]|&(?=[#\w]+;)|(?<![a-z\d])_|_(?![a-z\d])|^ ?[-+=#](?![\w])|(?<=^ ?\d{1,9})[.)](?!\S)/gi,
@@ -44,20 +49,22 @@ export function escapeText(text: string, place: Place): string {
 }
 
 /** Outside text as a code span that is safe in a table's cell too. */
-export function escapeCode(text: string, place: Place): string {
+export function escapeCode(text: string, place: Medium): string {
   const line = oneLine(text, place);
   if (place === "terminal") return shield(line);
+  if (place === "page") return `<code>${Handlebars.escapeExpression(line)}</code>`;
   const inside = defuse(line).replace(/\\?\|/g, (pipe) => (pipe === "|" ? "\\|" : `\\${BREAK}\\|`)) || " ";
   const ticks = ticksAround(inside, 1);
   return ticks.length > 1 ? `${ticks} ${inside} ${ticks}` : `${ticks}${inside}${ticks}`;
 }
 
 /** A fenced block, to copy from. It must start a line. */
-export function escapeBlock(text: string, place: Place, language = ""): string {
+export function escapeBlock(text: string, place: Medium): string {
   const lines = printable(text, place).trimEnd();
+  if (place === "page") return `<pre>${Handlebars.escapeExpression(lines)}</pre>`;
   if (place === "terminal") return shield(lines).replace(/^/gm, "  ");
   const ticks = ticksAround(lines, 3);
-  return `${ticks}${language}\n${lines.replace(/<!--/g, `<${BREAK}!--`)}\n${ticks}`;
+  return `${ticks}\n${lines.replace(/<!--/g, `<${BREAK}!--`)}\n${ticks}`;
 }
 
 function ticksAround(text: string, least: number): string {

@@ -3,8 +3,9 @@ import type { Status } from "../evidence/status.ts";
 import { roughDuration, SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
 import { type Chart, mermaidChart } from "./chart.ts";
-import { escapeBlock, escapeCode, escapeText, type Place } from "./escape.ts";
+import { escapeBlock, escapeCode, escapeText, type Medium } from "./escape.ts";
 import { chartOf, paired } from "./sides.ts";
+import { svgChart } from "./svg-chart.ts";
 
 /** How many rows a list may show: those under `some` are cut first, those under `most` only when that is not enough. */
 export type Room = { some: number; most: number };
@@ -25,14 +26,16 @@ const ICONS: Record<Status, string> = {
   not_checked: "➖",
 };
 
+const CHARTS: Record<Medium, (chart: Chart) => string> = { comment: mermaidChart, page: svgChart, terminal: () => "" };
+
 type Helper = (...args: never[]) => unknown;
 
 /** Handlebars passes its options last; these helpers want the place and the room from it, first. */
-function placed<A extends unknown[]>(helper: (frame: { place: Place; room: Room }, ...args: A) => unknown): Helper {
+function placed<A extends unknown[]>(helper: (frame: { place: Medium; room: Room }, ...args: A) => unknown): Helper {
   return (...args: unknown[]) => helper((args.pop() as HelperOptions).data, ...(args as A));
 }
 
-function markup(value: unknown, place: Place): string {
+function markup(value: unknown, place: Medium): string {
   return value instanceof Markup ? value.text : escapeText(String(value ?? ""), place);
 }
 
@@ -44,13 +47,11 @@ export const HELPERS: Record<string, Helper> = {
   escape: placed(({ place }, value: unknown) => markup(value, place)),
   code: placed(({ place }, text: unknown) => new Markup(escapeCode(String(text ?? ""), place))),
   codes: placed(({ place }, list: string[]) => new Markup(list.map((text) => escapeCode(text, place)).join(", "))),
-  block: placed(({ place }, text: string, language?: string) => new Markup(escapeBlock(text, place, language))),
+  block: placed(({ place }, text: string) => new Markup(escapeBlock(text, place))),
   mention: placed(({ place }, login: string) =>
     /^[\w-]+$/.test(login) ? new Markup(`@${login}`) : markup(login, place),
   ),
-  chart: placed(
-    ({ place }, chart: Chart | null) => new Markup(chart && place === "comment" ? mermaidChart(chart) : ""),
-  ),
+  chart: placed(({ place }, chart: Chart | null) => new Markup(chart ? CHARTS[place](chart) : "")),
   chartOf,
   paired,
   issue: (number: number) => new Markup(`#${Math.trunc(number)}`),

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import Handlebars from "handlebars";
-import type { Place } from "./escape.ts";
+import type { Medium } from "./escape.ts";
 import { HELPERS, type Room } from "./helpers.ts";
 
 const FOLDER = new URL("../../templates/", import.meta.url);
@@ -37,7 +37,7 @@ function load(name: string): Handlebars.TemplateDelegate {
 }
 
 /** Markdown for a comment; for the terminal, the text that `toTerminal` lays out. */
-export function renderTemplate(name: string, value: object, place: Place, room = ALL_ROWS): string {
+export function renderTemplate(name: string, value: object, place: Medium, room = ALL_ROWS): string {
   return load(name)(value, { data: { place, room } })
     .replace(/\n{3,}/g, "\n\n")
     .trim();

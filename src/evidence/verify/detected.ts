@@ -11,6 +11,9 @@ import type { CohortItem, Detected, Target } from "../results.ts";
 import { type Case, type Evidence, type Inquiry, oldBuildTest } from "./case.ts";
 import { laggingHosts, REMEDIES } from "./installed.ts";
 
+/** Starts the key of a runner that has no readback, so that its attempts have to show it updated. */
+export const BY_ATTEMPTS = "build:";
+
 /** Published work that has not moved for this long is stuck. */
 const STUCK = HOUR;
 const MOST_STUCK_ITEMS = 3;
@@ -70,14 +73,15 @@ export function runnerExceptions(
   );
   return [
     ...asked,
-    ...[...lagging].map(([host, latest]) =>
-      exception(
+    ...[...lagging].map(([host, latest]) => ({
+      ...exception(
         host,
         latest.map(({ project }) => project),
         `its latest attempt ran on ${describeBuild(latest[0]?.build ?? null)}`,
         { ...REMEDIES.outdated, trigger: "it runs the fix" },
       ),
-    ),
+      key: `${BY_ATTEMPTS}${host}`,
+    })),
   ];
 }
 

@@ -3,7 +3,9 @@ import type { Compared } from "../compare/project.ts";
 import { hostsWithGaps } from "../coverage.ts";
 import { coveredEnd, hostsUnread, sampleOf } from "../history.ts";
 import { judgeHealth } from "../judge/health.ts";
+import type { Sample } from "../judge/trial.ts";
 import type { Claim } from "../results.ts";
+import type { Attempt } from "../rows.ts";
 import { baselineOf, type Case, type Evidence, type Inquiry, oldBuildTest, sinceRollout } from "./case.ts";
 import { claim, unlessUnread } from "./claim.ts";
 
@@ -20,14 +22,22 @@ export function healthyClaim(
   const reached = span.from >= evidence.lookedFrom;
   const whole = reached && coveredEnd(evidence.attempts, project, span).from === span.from;
   const baseline = whole ? sampleOf(attempts, span) : null;
+  const unread = [
+    ...hostsWithGaps(evidence.attempts, project, [before.span, sinceRollout(inquiry)]),
+    ...hostsUnread(evidence.attempts, project, { from: Math.max(span.from, evidence.lookedFrom), to: windows.at }),
+  ];
   const isOld = oldBuildTest(inquiry, evidence);
   const rest = sampleOf(attempts, { from: after.span.to, to: Math.max(after.span.to, now) });
-  const later = { span: rest.span, trials: rest.trials.filter((attempt) => !isOld(attempt)) };
+  // What was running when a host fell silent is unknown, not hung.
+  const judged = ({ span: its, trials }: Sample<Attempt>) => ({
+    span: its,
+    trials: trials.filter((attempt) => !isOld(attempt) && !(unread.length > 0 && attempt.outcome === "active")),
+  });
   const { status, reason } = judgeHealth({
     baseline: baseline?.trials.length ? baseline : null,
     before,
-    after,
-    later,
+    after: judged(after),
+    later: judged(rest),
     judgement,
   });
 
@@ -40,9 +50,5 @@ export function healthyClaim(
           : `Let ${project} run`,
     receipts: baseline ? [`Before the incident: ${shortTime(span.from)} to ${shortTime(span.to)}`] : [],
   });
-  const unread = [
-    ...hostsWithGaps(evidence.attempts, project, [before.span, sinceRollout(inquiry)]),
-    ...hostsUnread(evidence.attempts, project, { from: Math.max(span.from, evidence.lookedFrom), to: windows.at }),
-  ];
   return unlessUnread(found, [...new Set(unread)]);
 }

@@ -38,6 +38,10 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
   }
   const projects = cases.map((each) => verifyProject(each, inquiry, evidence, targets, seen));
   const frame = frameOf(inquiry, evidence, [windows.before, sinceRollout(inquiry)]);
+  const runners = runnerExceptions(cases, inquiry, evidence, targets, namesBuild(fix));
+  // A host that is away has unread history too, and waking it is the one remedy for both.
+  const away = targets.filter(({ state }) => state === "offline" || state === "stale").map(({ name }) => name);
+  const hosts = hostExceptions(frame.coverage, inquiry).filter(({ subject }) => !away.includes(subject));
   const defaults = inquiry.fingerprints.length === 0 && projects.some(({ failures }) => failures.length > 0);
   return {
     ...frame,
@@ -55,8 +59,8 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
     builds: { fix, targets, trail: withRunningStep(evidence.trail, targets, fix) },
     projects,
     detected: [
-      ...runnerExceptions(cases, inquiry, evidence, targets, namesBuild(fix)),
-      ...hostExceptions(frame.coverage, inquiry),
+      ...runners,
+      ...hosts,
       ...projects.flatMap(({ project, cohort }) => itemExceptions(project, cohort, inquiry, evidence)),
     ],
   };
