@@ -6,8 +6,7 @@ import type { Inference } from "./infer/inference.ts";
 import { inferWorkflows } from "./infer/workflows.ts";
 
 /** Fills in what a command on GitHub Actions leaves out. The window is then fitted to the workflows and `since`. */
-export async function inferFromGitHub(typed: Flags, context: Context, opened?: Source): Promise<Inference> {
-  const source = opened ?? (await context.source(typed.source, { branch: typed.branch, job: typed.job }));
+export async function inferFromGitHub(typed: Flags, context: Context, source: Source): Promise<Inference> {
   const repo = context.config.sources[source.name]?.code ?? context.repo;
   const github = await context.github();
   if (!github || !repo) return { flags: typed, inferred: [] };

@@ -34,6 +34,11 @@ export function commonestFingerprint(attempts: readonly Attempt[]): string | nul
   );
 }
 
+/** A failure that left no text, which could be any. */
+export function isWordless({ outcome, failures }: Attempt): boolean {
+  return outcome === "failed" && (failures.length === 0 || failures.some(({ text }) => text === null));
+}
+
 export function strikes(fingerprints: readonly string[]): (attempt: Attempt) => boolean {
   return ({ failures }) =>
     failures.length > 0 &&

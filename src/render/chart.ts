@@ -29,7 +29,11 @@ export function mermaidChart({ title, labels, unit, series }: Chart): string {
     `  title ${label(title)}`,
     `  x-axis [${labels.map(label).join(", ")}]`,
     `  y-axis ${label(unit)} 0 --> ${top}`,
-    ...series.map(({ kind, values }) => `  ${kind} [${values.join(", ")}]`),
+    // Mermaid draws a stub for a bar of zero, which would read as a failure; one below the axis is not drawn.
+    ...series.map(
+      ({ kind, values }) =>
+        `  ${kind} [${values.map((value) => (kind === "bar" && value === 0 ? -top : value)).join(", ")}]`,
+    ),
     "```",
   ].join("\n");
 }

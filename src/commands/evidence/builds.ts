@@ -34,7 +34,11 @@ export async function run({ flags: typed }: Request<typeof BUILDS_FLAGS>, contex
     )
     .map((readback) => targetOf(readback, fix, lineage, context.now))
     .sort((a, b) => Number(a.state === "running") - Number(b.state === "running"));
-  const builds: Builds = { fix, targets, trail: withRunningStep(trail, targets, fix) };
+  const builds: Builds = {
+    fix,
+    targets,
+    trail: withRunningStep(trail, source.stages.includes("job") ? [] : targets, fix),
+  };
   const command = context.spell(["builds"], BUILDS_FLAGS, { ...flags, source: source.name });
   return {
     template: "builds",
@@ -46,7 +50,7 @@ function summarize({ fix, targets, trail }: Builds): { answer: string; next: str
   const step = trail?.steps.find(({ status }) => status !== "verified");
   if (targets.length === 0) {
     return {
-      answer: `No target reads back its build.${step && step.step !== "running" ? ` On the fix's trail, "${step.step}" is ${step.status}: ${step.reason}.` : ""}`,
+      answer: `No target reads back its build.${step ? ` On the fix's trail, "${step.step}" is ${step.status}: ${step.reason}` : ""}`,
       next: "To see what runs, give this source a dashboard or an endpoint. In GitHub Actions, verify checks the head of each run.",
     };
   }
@@ -54,7 +58,7 @@ function summarize({ fix, targets, trail }: Builds): { answer: string; next: str
   const share = `${running.length} of ${countOf(targets.length, "target")}`;
   const answer = namesBuild(fix)
     ? `The fix runs on ${share}.`
-    : `${share} read back a build${running.length ? `: ${listOf([...new Set(running.map(describeBuild))])}` : ""}.${fix.pr ? ` Pull request ${fix.pr} is not known to be merged.` : ""}`;
+    : `${share} read back a build${running.length ? `: ${listOf([...new Set(running.map(describeBuild))])}` : ""}.${fix.pr ? ` Pull request ${fix.pr} is not merged.` : ""}`;
   const [first] = targets;
   if (first && first.state !== "running")
     return {

@@ -1,4 +1,5 @@
 import type { Fix, Lineage, Trail } from "../../evidence/fix.ts";
+import { groupBy } from "../../evidence/group.ts";
 import type { Build, Readback } from "../../evidence/rows.ts";
 import { InputError, messageOf } from "../../input/error.ts";
 import type { Source } from "../../sources/source.ts";
@@ -54,11 +55,16 @@ export async function readDeployment(
       : null,
     ...asked,
   ]);
+  if (pull?.unread) {
+    throw new InputError(
+      `I could not look up pull request ${pr}: ${pull.unread}. Ask again, or name the fix with --commit.`,
+    );
+  }
   const fix = { version: version ?? null, commit: (commit ?? pull?.commit)?.toLowerCase() ?? null, pr: pr ?? null };
   return {
     fix,
     trail,
-    readbacks: asked.length ? readbacks.flat() : null,
+    readbacks: asked.length ? oneEach(readbacks.flat()) : null,
     async lineageOf(builds) {
       const commits = [...new Set([...builds].flatMap((build) => build?.commit ?? []))];
       if (!github || !repo || !fix.commit || commits.length === 0) return new Map();
@@ -71,6 +77,15 @@ export async function readDeployment(
       );
     },
   };
+}
+
+/** An environment that shares its name with a host or an endpoint is one target: what was deployed, and what runs. */
+function oneEach(readbacks: Readback[]): Readback[] {
+  return [...groupBy(readbacks, ({ target }) => target).values()].flatMap((same) => {
+    const staged = same.find((each) => each.staged)?.staged ?? null;
+    const asked = same.filter(({ answer }) => answer !== "unasked");
+    return asked.length ? asked.map((each) => ({ ...each, staged })) : same;
+  });
 }
 
 function unasked(target: string, detail: string): Readback {

@@ -27,7 +27,7 @@ export async function planOf(typed: Flags, context: Context): Promise<Plan> {
   if (given.window === undefined && context.settings.window) given.window = context.settings.window;
   const source = await openScope(given, context);
   const { flags, inferred } = source.stages.includes("job")
-    ? await (await import("../infer.ts")).inferFromGitHub(given, context)
+    ? await (await import("../infer.ts")).inferFromGitHub(given, context, source)
     : { flags: given, inferred: [] as string[] };
   const { at, until, align, since } = flags;
   if (at === undefined) {

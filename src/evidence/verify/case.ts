@@ -3,7 +3,7 @@ import { FRESH, type Holding, holdingOf, namesBuild } from "../builds.ts";
 import type { Question } from "../compare/frame.ts";
 import type { Fix, Lineage, Trail } from "../fix.ts";
 import { attemptsOf, type History, sampleOf } from "../history.ts";
-import { commonestFingerprint, onsetOf, strikes } from "../onset.ts";
+import { commonestFingerprint, isWordless, onsetOf, strikes } from "../onset.ts";
 import type { HostRead } from "../read.ts";
 import type { Attempt, Build, Readback, Receipt, Stage } from "../rows.ts";
 import { lengthOf, type Span } from "../span.ts";
@@ -56,10 +56,10 @@ export function caseOf(
 
 /** The equal window before the incident. It may begin before `lookedFrom`, and then more has to be read. */
 export function baselineOf({ attempts, struck }: Case, { since, windows }: Inquiry, lookedFrom: number): Span {
-  const onset =
-    since ??
-    onsetOf(sampleOf(attempts, { from: lookedFrom, to: windows.at }).trials, struck)?.at ??
-    windows.before.from;
+  // A failure whose text is lost may be the same one, and must not pass for the time before it.
+  const mayBe = (attempt: Attempt) => struck(attempt) || isWordless(attempt);
+  const history = sampleOf(attempts, { from: lookedFrom, to: windows.at }).trials;
+  const onset = since ?? (history.some(struck) ? onsetOf(history, mayBe)?.at : undefined) ?? windows.before.from;
   return { from: Math.max(0, onset - lengthOf(windows.before)), to: onset };
 }
 

@@ -15,7 +15,9 @@ export function cohortOf(
     .trials) {
     for (const { item, fingerprint } of outcome === "failed" ? failures : []) {
       const joins = item !== null && (started < windows.before.to || failedAt.has(item));
-      if (joins && fingerprint !== null && fingerprints.includes(fingerprint)) failedAt.set(item, started);
+      // With no text to tell failures apart, every item that failed is followed.
+      if (joins && (fingerprint === null ? fingerprints.length === 0 : fingerprints.includes(fingerprint)))
+        failedAt.set(item, started);
     }
   }
   for (const { item, at } of rowsOf(landings ?? [], project)) if (at < windows.at) failedAt.delete(item);

@@ -5,7 +5,7 @@ import { describeBuild } from "../builds.ts";
 import { hostsWithGaps } from "../coverage.ts";
 import { coveredEnd, hostsUnread, sampleOf } from "../history.ts";
 import { judgeAbsence } from "../judge/absence.ts";
-import { strikes } from "../onset.ts";
+import { isWordless, strikes } from "../onset.ts";
 import { countOf } from "../phrases.ts";
 import type { Claim, TrackedFailure } from "../results.ts";
 import type { Attempt } from "../rows.ts";
@@ -81,9 +81,18 @@ export function failureGone(
   });
 
   const worst = worstOf(each.map(({ found }) => found));
-  const nothing = claim("unknown", "No failure with a text is in the before window, so there is none to follow.", {
-    next: `Check --at and --window, or leave ${project} out with --project`,
-  });
+  const wordless = sampleOf(attempts, windows.before).trials.filter(isWordless).length;
+  const nothing = wordless
+    ? claim(
+        "unknown",
+        `The ${countOf(wordless, "failure")} in the before window left no text, or their logs have expired, so none can be followed.`,
+        {
+          next: "Judge it by the other claims, and record that as an exception",
+        },
+      )
+    : claim("unknown", "Nothing failed in the before window, so there is no failure to follow.", {
+        next: `Check --at and --window, or leave ${project} out with --project`,
+      });
   const spared =
     worst?.status === "not_checked" &&
     claim("unknown", `${worst.reason} Its absence here shows nothing.`, {
@@ -139,10 +148,7 @@ function neverSeen(fingerprint: string, { project }: Case, seen: ReadonlySet<str
 
 /** A failure without text could be the tracked one. */
 function unlessWordless(found: Claim, withFix: readonly Attempt[]): Claim {
-  const wordless = withFix.filter(
-    ({ outcome, failures }) =>
-      outcome === "failed" && (failures.length === 0 || failures.some(({ text }) => text === null)),
-  );
+  const wordless = withFix.filter(isWordless);
   const last = wordless.at(-1);
   if (!last || found.status === "refuted" || found.status === "unknown") return found;
   return claim(

@@ -29,7 +29,7 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
   const { fix, claims, stages } = inquiry;
   if (!namesBuild(fix)) {
     if (fix.pr === null) return claim("not_checked", "The rollout names no build.");
-    return claim("pending", `Pull request ${fix.pr} is not known to be merged, so no build can be shown to hold it.`, {
+    return claim("pending", `Pull request ${fix.pr} is not merged, so no build can be shown to hold it.`, {
       next: `Merge pull request ${fix.pr}, or name the fix with --commit`,
     });
   }

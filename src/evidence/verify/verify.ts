@@ -56,7 +56,11 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
     ...answerOf(projects, frame.coverage),
     recovered:
       projects.length > 0 && projects.every(({ recovered }) => recovered) && frame.coverage.status === "complete",
-    builds: { fix, targets, trail: withRunningStep(evidence.trail, targets, fix) },
+    builds: {
+      fix,
+      targets,
+      trail: withRunningStep(evidence.trail, inquiry.stages.includes("job") ? [] : targets, fix),
+    },
     projects,
     detected: [
       ...runners,
