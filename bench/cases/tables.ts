@@ -24,10 +24,6 @@ function rowOf(index) {
   };
 }
 
-function* batches() {
-  for (let first = 0; first < ROWS; first += BATCH) yield Array.from({ length: BATCH }, (_, row) => rowOf(first + row));
-}
-
 const delimited = (separator) => ({
   head: `${Object.keys(rowOf(0)).join(separator)}\n`,
   line: (row) => Object.values(row).join(separator),
@@ -53,33 +49,33 @@ async function measure(name, words, env) {
   figure(`a million rows, ${name}`, value, "under 10 s and 300 MB", taken < 10 && run.megabytes < 300);
 }
 
-for (const [format, { head = "", line, between = "\n", tail = "\n" }] of Object.entries(FORMATS)) {
-  const path = join(scratch(), `million.${format}`);
-  let lead = head;
-  for (const rows of batches()) {
-    appendFileSync(path, lead + rows.map((row) => line(row)).join(between));
-    lead = between;
-  }
-  appendFileSync(path, tail);
-  await measure(`${format} of ${Math.round(statSync(path).size / 2 ** 20)} MB`, ["--source", path]);
-  rmSync(path);
-}
-
-if (INITDB) {
-  const server = await startPostgres();
-  try {
-    await server.sql(`create unlogged table million
-      (project text, item text, host text, started timestamptz, finished timestamptz, outcome text, error text)`);
-    for (const rows of batches()) {
-      await server.sql("insert into million select * from json_populate_recordset(null::million, $1)", [
-        JSON.stringify(rows),
-      ]);
+const folder = scratch();
+const pathOf = (format) => join(folder, `million.${format}`);
+const server = INITDB && (await startPostgres());
+try {
+  await server?.sql(`create unlogged table million
+    (project text, item text, host text, started timestamptz, finished timestamptz, outcome text, error text)`);
+  for (let first = 0; first < ROWS; first += BATCH) {
+    const rows = Array.from({ length: BATCH }, (_, row) => rowOf(first + row));
+    for (const [format, { head = "", line, between = "\n", tail = "\n" }] of Object.entries(FORMATS)) {
+      const lines = rows.map((row) => line(row)).join(between);
+      appendFileSync(pathOf(format), `${first === 0 ? head : between}${lines}${first + BATCH === ROWS ? tail : ""}`);
     }
-    await server.sql("create index on million (started); create index on million (finished); analyze million");
-    const config = join(scratch(), "recovery.yml");
-    appendFileSync(config, "sources: { million: { type: postgres, url_env: HISTORY_URL, table: million } }");
-    await measure("PostgreSQL", ["--config", config, "--source", "million"], { HISTORY_URL: server.url });
-  } finally {
-    await server.stop();
+    await server?.sql("insert into million select * from json_populate_recordset(null::million, $1)", [
+      JSON.stringify(rows),
+    ]);
   }
+  await server?.sql("create index on million (started); create index on million (finished); analyze million");
+  for (const format of Object.keys(FORMATS)) {
+    await measure(`${format} of ${Math.round(statSync(pathOf(format)).size / 2 ** 20)} MB`, [
+      "--source",
+      pathOf(format),
+    ]);
+    rmSync(pathOf(format));
+  }
+  const config = join(folder, "recovery.yml");
+  appendFileSync(config, "sources: { million: { type: postgres, url_env: HISTORY_URL, table: million } }");
+  if (server) await measure("PostgreSQL", ["--config", config, "--source", "million"], { HISTORY_URL: server.url });
+} finally {
+  await server?.stop();
 }

@@ -9,7 +9,7 @@ const CHANGED_SHAPE = "its answer is not that of Prometheus's query API; check i
 
 export type Labels = Record<string, string | undefined>;
 /** Seconds, and a number as text. */
-export type Sample = [number, string];
+type Sample = [number, string];
 export type Series = { metric: Labels; values: Sample[] };
 
 /** A query that a shorter range would get through. */
