@@ -1,17 +1,45 @@
-import { fingerprint } from "../fingerprint.ts";
+import { fingerprint, shapeOf } from "../fingerprint.ts";
 import { redact } from "../redact.ts";
+import { type Clue, cluesIn } from "./clues.ts";
+import { excerptOf, lastWords } from "./excerpt.ts";
+import { type Line, linesOf, withoutEchoedScripts } from "./lines.ts";
+import { sift } from "./sift.ts";
+import { endsStep, failedSteps, type Step } from "./steps.ts";
 
+/** All redacted, and all null for a log that shows no failure. `fingerprint` is that of `cause`. */
 export type LogCause = { excerpt: string | null; cause: string | null; fingerprint: string | null };
 
-/** Finds why a build failed, in its log. */
-export async function causeOfLog(chunks: AsyncIterable<Uint8Array | string>): Promise<LogCause> {
-  const decoder = new TextDecoder();
-  let tail = "";
-  for await (const chunk of chunks)
-    tail = (tail + (typeof chunk === "string" ? chunk : decoder.decode(chunk, { stream: true }))).slice(-1e6);
-  const lines = redact(tail)
-    .split("\n")
-    .filter((line) => /error|fail/i.test(line));
-  const cause = lines.find((line) => !/exit code/.test(line)) ?? lines[0] ?? null;
-  return { excerpt: lines.slice(0, 20).join("\n") || null, cause, fingerprint: cause && fingerprint(cause) };
+const MOST_COMPARED = 500;
+
+function wordsOf(lines: readonly Line[], { at, sign }: Clue): string {
+  const own = lines.slice(at, at + 1 + (sign.below ?? 0)).filter((line, index) => index === 0 || !endsStep(line));
+  return redact(own.map(({ bare }) => bare.replace(/^##\[error\]/, "")).join("\n"));
+}
+
+/** Of several failed tests, the same one whatever order they ran in. */
+function steadiest(lines: readonly Line[], clues: readonly Clue[], best: Clue): Clue {
+  if (!best.sign.unordered) return best;
+  return clues
+    .filter(({ sign, step }) => sign === best.sign && step === best.step)
+    .slice(0, MOST_COMPARED)
+    .map((clue) => ({ clue, shape: shapeOf(wordsOf(lines, clue)) }))
+    .reduce((least, each) => (each.shape < least.shape ? each : least)).clue;
+}
+
+/** A step that failed in words that no sign knows is told by its last ones; a silent step, by its exit. */
+function lastResort(lines: readonly Line[], step: Step | undefined): Clue | undefined {
+  if (!step || !endsStep(lines[step.to])) return undefined;
+  return { at: lastWords(lines, step, 1)[0] ?? step.to, sign: { weight: 0, pattern: /^/ }, step: 0, score: 0 };
+}
+
+/** Finds why a build failed, in a log of any length, in constant memory. */
+export async function causeOfLog(chunks: AsyncIterable<Uint8Array | string> | Iterable<string>): Promise<LogCause> {
+  const lines = withoutEchoedScripts(linesOf(await sift(chunks)));
+  const steps = failedSteps(lines);
+  const clues = cluesIn(lines, steps);
+  const best = clues.find(({ step }) => step >= 0) ?? lastResort(lines, steps[0]) ?? clues[0];
+  if (!best) return { excerpt: null, cause: null, fingerprint: null };
+  const main = steadiest(lines, clues, best);
+  const cause = wordsOf(lines, main);
+  return { excerpt: redact(excerptOf(lines, steps, clues, main)), cause, fingerprint: fingerprint(cause) };
 }
