@@ -10,10 +10,11 @@ const MOST_WORDS = 60;
 const ROUNDS = 3;
 
 const CODE = /[！-～]+/g;
-const DOTTED_NAME = /(?<![\w.-])[\w-]+(?:\.[\w-]+){2,}/g;
+const DOTTED_NAME = /(?<![\w.-])[\w-]+(?:(?:\.[\w-]+){2,}|\.(?:com|net|org|edu|io|local|internal)\b)/g;
 const ASSIGNED = /(\w ?= ?)[^\s,;()[\]{}=]+(?![^\s,;()[\]{}]*=)/g;
+const NAMED_THING = /^(?:user|username|account|host|interface|device|project|branch|queue|table|named?)$/i;
 const LITERAL = /\b(?:true|false|null|nil|none)\b/gi;
-const WORD = /url:\S*|[\p{L}_$][\p{L}\p{N}_$./-]*|[§=]/gu;
+const WORD = /(?:https?|file):\S*|[\p{L}_$][\p{L}\p{N}_$./-]*|[§=]/gu;
 
 function templateOf(shape: string): Template {
   const loose = shape
@@ -22,12 +23,19 @@ function templateOf(shape: string): Template {
     .replace(DOTTED_NAME, (name) => (/(?:Exception|Error)$/.test(name) ? name : ANY))
     .replace(ASSIGNED, `$1${ANY}`)
     .replace(LITERAL, ANY);
-  const words = (loose.match(WORD) ?? []).map((word) => (word.startsWith("url:") ? ANY : word));
+  const words = (loose.match(WORD) ?? []).map((word) => (word.includes(":") ? ANY : word));
   return collapsed(words.filter((word) => word !== "=")).slice(0, MOST_WORDS);
 }
 
 function collapsed(words: Template): Template {
-  return words.filter((word, at) => word !== ANY || words[at - 1] !== ANY);
+  const single = words.filter((word, at) => word !== ANY || words[at - 1] !== ANY);
+  // A list is the same message at any length: "ok § ok § ok §" is "ok §".
+  const kept: Template = [];
+  for (const word of single) {
+    if (word === ANY && kept.at(-2) === ANY && kept.at(-1) === kept.at(-3)) kept.pop();
+    else kept.push(word);
+  }
+  return kept;
 }
 
 /** Whether the words seen in one place of otherwise equal messages are values. */
@@ -37,7 +45,8 @@ function areValues(words: ReadonlySet<string>, template: Template, at: number): 
   if (words.has(ANY)) return true;
   // A message's first word is its verb, and constants such as REMOTE_LAUNCH each name an event.
   if (at === 0 || [...words].every((word) => /^[A-Z]/.test(word))) return words.size >= 3 * MANY;
-  return words.size >= MANY;
+  if ([...words].filter((word) => /(?:ed|ing)$/.test(word)).length * 2 >= words.size) return false;
+  return NAMED_THING.test(template[at - 1] ?? "") || words.size >= (fixed > 4 ? MANY - 1 : MANY);
 }
 
 /** Masks, in all templates at once, each place that holds values. At once, so that their order cannot matter. */

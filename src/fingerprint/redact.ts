@@ -98,7 +98,7 @@ const RULES: Rule[] = [
     /(authorization\\?["']?[ \t]?[:=][ \t]?\\?["']?)(?=[a-z]{0,40}\d)[\w.~+/=-]{16,}/gi,
     `$1${HIDDEN}`,
   ),
-  rule("cookie", /(\bcookie: ?)[\w.-]{1,100}=[^\n"']+/gi, `$1${HIDDEN}`),
+  rule("cookie", /(\bcookie["']?: ?["']?)[\w.-]{1,100}=[^\n"']+/gi, `$1${HIDDEN}`),
   rule("curl", /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?)[^\s:"']{1,100}:[^\s"']+/g, `$1${HIDDEN}`),
   { hint: SECRET_NAME, hide: (text) => text.replace(NAMED, hideValue).replace(FLAGGED, hideValue) },
   rule(

@@ -1,8 +1,8 @@
 import { fingerprint, shapeOf } from "../fingerprint.ts";
 import { redact } from "../redact.ts";
 import { type Clue, cluesIn } from "./clues.ts";
-import { excerptOf, lastWords } from "./excerpt.ts";
-import { type Line, linesOf, withoutEchoedScripts } from "./lines.ts";
+import { beside, excerptOf, lastWords } from "./excerpt.ts";
+import { bareOf, type Line, linesOf, withoutEchoedScripts } from "./lines.ts";
 import { sift } from "./sift.ts";
 import { endsStep, failedSteps, type Step } from "./steps.ts";
 
@@ -11,9 +11,14 @@ export type LogCause = { excerpt: string | null; cause: string | null; fingerpri
 
 const MOST_COMPARED = 500;
 
+/** Redacted before it is cut, since half a secret is one that no rule knows. */
+function statement(line: Line | undefined): string {
+  return bareOf(redact(line?.text ?? "")).replace(/^##\[(?:error|group)\]/, "");
+}
+
 function wordsOf(lines: readonly Line[], { at, sign }: Clue): string {
-  const own = lines.slice(at, at + 1 + (sign.below ?? 0)).filter((line, index) => index === 0 || !endsStep(line));
-  return redact(own.map(({ bare }) => bare.replace(/^##\[error\]/, "")).join("\n"));
+  const below = sign.below ? beside(lines, at, 1, sign.below) : [];
+  return [at, ...below].map((place) => statement(lines[place])).join("\n");
 }
 
 /** Of several failed tests, the same one whatever order they ran in. */
@@ -26,10 +31,11 @@ function steadiest(lines: readonly Line[], clues: readonly Clue[], best: Clue): 
     .reduce((least, each) => (each.shape < least.shape ? each : least)).clue;
 }
 
-/** A step that failed in words that no sign knows is told by its last ones; a silent step, by its exit. */
+/** A step that failed in words that no sign knows is told by its last ones; a silent step, by its command. */
 function lastResort(lines: readonly Line[], step: Step | undefined): Clue | undefined {
   if (!step || !endsStep(lines[step.to])) return undefined;
-  return { at: lastWords(lines, step, 1)[0] ?? step.to, sign: { weight: 0, pattern: /^/ }, step: 0, score: 0 };
+  const command = lines[step.from - 1]?.bare.startsWith("##[group]Run ") ? step.from - 1 : step.to;
+  return { at: lastWords(lines, step, 1)[0] ?? command, sign: { weight: 0, pattern: /^/ }, step: 0, score: 0 };
 }
 
 /** Finds why a build failed, in a log of any length, in constant memory. */
@@ -40,6 +46,6 @@ export async function causeOfLog(chunks: AsyncIterable<Uint8Array | string> | It
   const best = clues.find(({ step }) => step >= 0) ?? lastResort(lines, steps[0]) ?? clues[0];
   if (!best) return { excerpt: null, cause: null, fingerprint: null };
   const main = steadiest(lines, clues, best);
-  const cause = wordsOf(lines, main);
+  const cause = redact(wordsOf(lines, main));
   return { excerpt: redact(excerptOf(lines, steps, clues, main)), cause, fingerprint: fingerprint(cause) };
 }

@@ -1,5 +1,5 @@
 import type { Line } from "./lines.ts";
-import { ECHO, FRAME, HARMLESS, SIGNS, type Sign } from "./signs.ts";
+import { ECHO, FRAME, HARMLESS, SIGNS, type Sign, SURE } from "./signs.ts";
 import type { Step } from "./steps.ts";
 
 /** A line that may be the cause. `step` counts the failed steps, and is -1 outside them. */
@@ -29,7 +29,7 @@ export function cluesIn(lines: readonly Line[], steps: readonly Step[]): Clue[] 
       continue;
     }
     const nearness = NEAR / (NEAR + within.to - at);
-    const placed = sign.weight >= 8.5 ? 0 : 2.5 * (nearness - 1);
+    const placed = sign.weight >= SURE ? 0 : 2.5 * (nearness - 1);
     // A later command often fails only because the first one did.
     clues.push({ at, sign, step, score: sign.weight + placed + (line.red ? 0.3 : 0) - (step > 0 ? 1.5 : 0) });
   }

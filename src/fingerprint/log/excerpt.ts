@@ -1,6 +1,6 @@
 import type { Clue } from "./clues.ts";
 import type { Line } from "./lines.ts";
-import { ECHO, FRAME, type Sign } from "./signs.ts";
+import { ECHO, FRAME, type Sign, SURE } from "./signs.ts";
 import { endsStep, type Step } from "./steps.ts";
 
 const MOST_LINES = 20;
@@ -22,7 +22,7 @@ export function lastWords(lines: readonly Line[], { from, to }: Step, count: num
 }
 
 /** Up to `count` neighbours of a line, in one direction. Of a stack trace only the nearest frame is among them. */
-function beside(lines: readonly Line[], start: number, direction: 1 | -1, count: number): number[] {
+export function beside(lines: readonly Line[], start: number, direction: 1 | -1, count: number): number[] {
   const found: number[] = [];
   let frames = 0;
   for (let at = start + direction; found.length < count && Math.abs(at - start) < 12; at += direction) {
@@ -66,8 +66,11 @@ export function excerptOf(lines: readonly Line[], steps: readonly Step[], clues:
   if (ends[0] && endsStep(lines[ends[0].to])) show([ends[0].to]);
   const others = varied(clues).filter(({ step, score }) => step >= 0 && score > 1.5);
   for (const [rank, clue] of others.entries()) around(clue, rank < 3 ? 1 : 0, rank < 3 ? 1 : 0);
-  // Where no line is known for a cause, what the step said last is the best guide.
-  if (ends[0] && main.sign.weight < 8) show(lastWords(lines, ends[0], MOST_LINES));
+  if (main.sign.weight < SURE) {
+    // Without a sure cause, the best guides are what the step said last, and a report printed after it.
+    if (ends[0]) show(lastWords(lines, ends[0], 10));
+    for (const clue of clues.filter(({ step, sign }) => step < 0 && sign.weight >= SURE).slice(0, 2)) around(clue, 1, 0);
+  }
   show([...beside(lines, main.at, -1, 2), ...beside(lines, main.at, 1, 8)]);
   return [...shown.values()]
     .sort((a, b) => a - b)

@@ -12,13 +12,17 @@ const LONGEST_READ = 300;
 const MOST_LINES = 40_000;
 
 /** The time that Actions and Jenkins put on each line, after the job and step that `gh run view --log` adds. */
-const STAMP = /^(?:[^\t]{0,200}\t[^\t]{0,200}\t)?\ufeff?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]? ?/;
+const STAMP = /^(?:[^\t]{0,200}\t(?:UNKNOWN STEP\t|[^\t]{0,200}\t(?=\ufeff?\d{4}-)))?\ufeff?(?:\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]? ?)?/;
 const FOLD_MARK = /travis_(?:fold|time):(?:start|end):[\w.:=,-]*|section_(?:start|end):\d+:[\w.-]*/g;
-const TAG = /^(?:#\d+ \d+\.\d+ |\[\d\d:\d\d:\d\d\]:? |\[(?:info|INFO|java|javac|junit|exec|test)\] |[\w-]+_\d +\| )\s*/;
+const TAG = /^(?:#\d+ \d+\.\d+ |\[\d\d:\d\d:\d\d\]:? |\[(?:info|INFO|java|javac|junit|exec|test)\](?: |$)|[\w-]+_\d +\| )\s*/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's code for red
 const RED = /\x1b\[(?:\d{1,2};){0,2}(?:31|91|41)(?:;\d{1,2})?m/;
 const CONTROLS = /[^\P{Cc}\t]|[\u2028\u2029\ufeff]/gu;
 const KEY_BLOCK = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[\s\S]*?(?:-----END [A-Z0-9 ]{1,50}-----|\n\s?\n|$)/g;
+
+export function bareOf(text: string): string {
+  return text.trimStart().replace(TAG, "").slice(0, LONGEST_READ);
+}
 
 function lineOf(raw: string): Line {
   const plain = withoutEscapes(raw.replace(STAMP, "")).replace(FOLD_MARK, "");
@@ -27,7 +31,7 @@ function lineOf(raw: string): Line {
   // Cutting inside a word could leave half a secret, which no rule would know.
   const cut = drawn.length > LONGEST_SHOWN ? drawn.slice(0, drawn.lastIndexOf(" ", LONGEST_SHOWN) + 1) : drawn;
   const text = cut.replace(CONTROLS, "").trimEnd();
-  return { text, bare: text.trimStart().replace(TAG, "").slice(0, LONGEST_READ), red: RED.test(raw) };
+  return { text, bare: bareOf(text), red: RED.test(raw) };
 }
 
 /** The lines of a log as a person saw them, without the empty ones. */

@@ -11,6 +11,9 @@ export type Sign = {
   unordered?: true;
 };
 
+/** From this weight on, a sign is the cause wherever in the failed step it stands. */
+export const SURE = 8.5;
+
 function test(pattern: RegExp, more: Partial<Sign> = {}): Sign {
   return { weight: 9, pattern, unordered: true, ...more };
 }
@@ -61,7 +64,7 @@ const TESTS: Sign[] = [
 const DIAGNOSTICS: Sign[] = [
   { weight: 9, pattern: /^\S+:\d+:(?:\d+:|\d+-\d+:) error:(?: \[.*\])?$/, below: 2 }, // GHC
   { weight: 9, pattern: /[:(]\d+(?:[:,]\d+)*\)?(?: ?:| -) (?:fatal )?error(?: [A-Z]+\d+| ?\[.*\])?: / },
-  { weight: 9, pattern: /^error\[E\d+\]|^\[ERROR\] \S+:\[\d+,\d+\]|^\[error\] \S+:\d+:|^e: \S+|^ERROR in \S|^❌|\berror [A-Z]{2,4}\d{4}:/ },
+  { weight: 9, pattern: /^error\[E\d+\]|^\[ERROR\] \S+:\[\d+(?:,\d+)?\]|^\[(?:error|ERROR)\] \S+:\d+:|^e: \S+|^ERROR in \S|^❌|\berror [A-Z]{2,4}\d{4}:/ },
   { weight: 9, pattern: /^\*\* \(\w[\w.]*\) |^(?:PHP )?(?:Fatal|Parse) error: |^! (?:LaTeX|Package|Undefined|Missing|I can't|Font|Class)/ },
   { weight: 8.5, pattern: /undefined reference to|^Undefined symbols for|^ld: (?!warning)|cannot find -l|^CMake Error|^configure: error/ },
   { weight: 8.5, pattern: /^panic: |^fatal error: |panicked at |^WARNING: DATA RACE|(?:ERROR|WARNING|SUMMARY): \w+Sanitizer/ },
@@ -84,7 +87,7 @@ const INSTALLS: Sign[] = [
     pattern:
       /^E: \S|No matching (?:distribution|version)|Could not find (?:a version|gem|compatible|a valid)|could not find compatible|Could not resolve dep|unresolved dependency|requirements could not be resolved|requires (?:Ruby|Python|php) |cannot find package|is not available \(for R|ERROR: dependenc|have unmet dependencies|^\[!\] |^npm (?:ERR!|error) (?:404|notarget|ERESOLVE|network|Cannot|Unexpected|`npm ci`|[Mm]issing)|Can't locate \S+ in @INC|^===> (?:Failed|Error|Compiling .* failed)|^cabal: |Unable to download/,
   },
-  { weight: 7.5, pattern: /^\[ERROR\] Failed to execute goal(?!.*(?:test failures|Compilation failure))/ },
+  { weight: 8.5, pattern: /^\[ERROR\] (?:Failed to execute goal(?!.*(?:test failures|Compilation failure))|Plugin )/ },
 ];
 
 const CRASHES: Sign[] = [
@@ -115,7 +118,7 @@ const HINTS: Sign[] = [
     pattern:
       /No such file or directory|Permission denied|[Cc]onnection (?:refused|reset|timed out)|Could not resolve host|[Tt]imed out|[Cc]overage .*(?:below|not me|less than)|does not meet|Cannot find module|No rule to make target|syntax error/,
   },
-  { weight: 5, pattern: /^\[(?:ERROR|error|FATAL)\]:? +\S|^(?:[Ee]xpected|Assertion|assert)\b|^diff --git |^Traceback \(most/ },
+  { weight: 5, pattern: /^"(?:message|error)": "|^\[(?:ERROR|error|FATAL)\]:? +\S|^(?:[Ee]xpected|Assertion|assert)\b|^diff --git |^Traceback \(most/ },
   { weight: 4, pattern: /\b[1-9]\d* (?:\w+ )?(?:failed|failures?|errors?|offenses?|problems?)\b|\b(?:Failures|Errors|Failed): [1-9]/ },
   {
     weight: 3.5,
@@ -134,10 +137,10 @@ export const ECHO = new RegExp(
     /^npm (?:ERR!|error)(?:$| (?:code|errno|syscall|path|Exit status|Failed at|This is|A complete|Test failed|If you|Make sure|Tell the|not with|There is|You can|Or if|Please|node|npm|argv|Linux|Darwin|command|Lifecycle|workspace|location| |\S+@\S+ \S+: `))/,
     /^(?:g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering)|Makefile:\d+: recipe for|ninja: build stopped|collect2: |clang: error: linker|cc1\w*: all warnings)/,
     /^error(?::? Command failed|: (?:[Cc]ould not compile|aborting due|test failed|build failed|script ".*" exited))|^info Visit|ELIFECYCLE/,
-    /^\[ERROR\](?:$| +(?:->|To see|Re-run|For more|\[Help|Please refer|After correcting|mvn |COMPILATION ERROR))|BUILD FAIL|^FAILURE: Build|^\* (?:Try|Get more)|^(?:> )?Run with --/,
-    /^\[INFO\] (?:-+|Total time|Finished at|Final Memory)|^\[error\] (?:Total time|\(.*\) (?:Compilation failed|sbt\.))|^ERROR: InvocationError|: commands failed$/,
+    /^\[ERROR\](?:$| +(?:->|To see|Re-run|For more|\[Help|Please refer|After correcting|mvn |COMPILATION ERROR))|BUILD FAIL|^FAILURE: Build|^\* (?:Try|Get more)|^(?:> )?Run with --|^> Task /,
+    /^(?:Total time|Finished at|Final Memory):|^The command .* failed(?:\. Retrying| \d times)|^\[error\] (?:Total time|\(.*\) (?:Compilation failed|sbt\.))|^ERROR: InvocationError|: commands failed$/,
     /^(?:FAIL|FAILED|Failed|FAILURES!|Execution halted|exit status \d+|Done\. Your build .*|Your build has been stopped\.)$|^FAIL\t|^\(See full trace|^Tasks: TOP|^Check the details on how|^note: [Rr]un with/,
-    /exited with (?:code )?\d+\.?$|exit code:? \d+\.?$|^##\[(?:group|debug|command|section)|^\[command\]/,
+    /exited with (?:code )?\d+\.?$|[Ee]xit code:? \d+\.?$|^##\[(?:group|debug|command|section)|^\[command\]/,
   ]
     .map(({ source }) => source)
     .join("|"),
