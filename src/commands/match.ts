@@ -2,7 +2,7 @@ import { fingerprint, readFingerprint } from "../fingerprint/fingerprint.ts";
 import { causeOfLog } from "../fingerprint/log/cause.ts";
 import { redact } from "../fingerprint/redact.ts";
 import { InputError } from "../input/error.ts";
-import { MATCH_FLAGS } from "./catalog/failures.ts";
+import { MATCH_FLAGS } from "./failure/flags.ts";
 import type { Request, Result } from "./command.ts";
 import type { Context } from "./context.ts";
 import { type Asked, lookUp } from "./failure/look-up.ts";

@@ -1,12 +1,5 @@
 import { type Command, command } from "../command.ts";
-import { time } from "../flag.ts";
-import { SCOPE_FLAGS } from "./flags.ts";
-
-export const MATCH_FLAGS = {
-  ...SCOPE_FLAGS,
-  from: time("where to start looking; 30 days back otherwise, or 7 in GitHub Actions"),
-  to: time("where to stop looking; now otherwise"),
-};
+import { MATCH_FLAGS } from "../failure/flags.ts";
 
 export const FAILURE_COMMANDS: Command[] = [
   command({

@@ -6,7 +6,7 @@ import { DAY } from "../../input/duration.ts";
 import { InputError } from "../../input/error.ts";
 import { iso } from "../../input/time.ts";
 import { readAll } from "../../sources/read.ts";
-import type { MATCH_FLAGS } from "../catalog/failures.ts";
+import type { MATCH_FLAGS } from "./flags.ts";
 import type { Context } from "../context.ts";
 import type { FlagsOf } from "../flag.ts";
 
@@ -64,7 +64,9 @@ function chosen<T extends { project: string }>(
   timeOf: (row: T) => number,
 ) {
   return {
-    rows: reads.flatMap(({ rows }) => rows.filter((row) => within(span, timeOf(row)) && includes(projects, row.project))),
+    rows: reads.flatMap(({ rows }) =>
+      rows.filter((row) => within(span, timeOf(row)) && includes(projects, row.project)),
+    ),
     coverage: coverageOf(reads, [span], projects),
   };
 }

@@ -58,6 +58,8 @@ export async function findIssues(sought: Sought, pasted: string | null, context:
     if (by === null || asking || (context.replay && Date.parse(created_at) > now)) return [];
     return [{ number, title: redact(title), state, closed_at, by }] as const;
   });
-  found.sort((a, b) => TIES.indexOf(a.by) - TIES.indexOf(b.by) || b.state.localeCompare(a.state) || b.number - a.number);
+  found.sort(
+    (a, b) => TIES.indexOf(a.by) - TIES.indexOf(b.by) || b.state.localeCompare(a.state) || b.number - a.number,
+  );
   return { search: problem === null ? "complete" : "incomplete", problem, found };
 }

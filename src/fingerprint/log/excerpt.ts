@@ -61,7 +61,9 @@ export function excerptOf(lines: readonly Line[], steps: readonly Step[], clues:
     ]);
 
   around(main, 4, 3);
-  const ends = [...new Set([steps[main.step] ?? steps[0], steps[0], steps.at(-1)])].filter((step) => step !== undefined);
+  const ends = [...new Set([steps[main.step] ?? steps[0], steps[0], steps.at(-1)])].filter(
+    (step) => step !== undefined,
+  );
   for (const [rank, step] of ends.entries()) show(lastWords(lines, step, rank === 0 ? 4 : 2));
   if (ends[0] && endsStep(lines[ends[0].to])) show([ends[0].to]);
   const others = varied(clues).filter(({ step, score }) => step >= 0 && score > 1.5);
@@ -69,7 +71,8 @@ export function excerptOf(lines: readonly Line[], steps: readonly Step[], clues:
   if (main.sign.weight < SURE) {
     // Without a sure cause, the best guides are what the step said last, and a report printed after it.
     if (ends[0]) show(lastWords(lines, ends[0], 10));
-    for (const clue of clues.filter(({ step, sign }) => step < 0 && sign.weight >= SURE).slice(0, 2)) around(clue, 1, 0);
+    for (const clue of clues.filter(({ step, sign }) => step < 0 && sign.weight >= SURE).slice(0, 2))
+      around(clue, 1, 0);
   }
   show([...beside(lines, main.at, -1, 2), ...beside(lines, main.at, 1, 8)]);
   return [...shown.values()]

@@ -12,9 +12,11 @@ const LONGEST_READ = 300;
 const MOST_LINES = 40_000;
 
 /** The time that Actions and Jenkins put on each line, after the job and step that `gh run view --log` adds. */
-const STAMP = /^(?:[^\t]{0,200}\t(?:UNKNOWN STEP\t|[^\t]{0,200}\t(?=\ufeff?\d{4}-)))?\ufeff?(?:\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]? ?)?/;
+const STAMP =
+  /^(?:[^\t]{0,200}\t(?:UNKNOWN STEP\t|[^\t]{0,200}\t(?=\ufeff?\d{4}-)))?\ufeff?(?:\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]? ?)?/;
 const FOLD_MARK = /travis_(?:fold|time):(?:start|end):[\w.:=,-]*|section_(?:start|end):\d+:[\w.-]*/g;
-const TAG = /^(?:#\d+ \d+\.\d+ |\[\d\d:\d\d:\d\d\]:? |\[(?:info|INFO|java|javac|junit|exec|test)\](?: |$)|[\w-]+_\d +\| )\s*/;
+const TAG =
+  /^(?:#\d+ \d+\.\d+ |\[\d\d:\d\d:\d\d\]:? |\[(?:info|INFO|java|javac|junit|exec|test)\](?: |$)|[\w-]+_\d +\| )\s*/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's code for red
 const RED = /\x1b\[(?:\d{1,2};){0,2}(?:31|91|41)(?:;\d{1,2})?m/;
 const CONTROLS = /[^\P{Cc}\t]|[\u2028\u2029\ufeff]/gu;

@@ -56,21 +56,42 @@ const TESTS: Sign[] = [
     pattern:
       /^(?:\[ERROR\] )?(?:Failures|Errors|Failed tests|Tests in error|Failing tests|Failed examples):|^[1-9]\d* failing$|^There (?:was|were) \d+ (?:failure|error)s?:|^Summary of all failing/,
   },
-  test(/^(?:FAIL|FAILED|Failed|FAILURE)\b:? +(?!\(|in \d|to )\S|[ .:](?:FAIL|FAILED|\*\*\*Failed)\b(?: *\(.*\)| +[\d.]+ sec)?$|\[(?:FAIL|FAILED)\]/, {
-    weight: 6.5,
-  }),
+  test(
+    /^(?:FAIL|FAILED|Failed|FAILURE)\b:? +(?!\(|in \d|to )\S|[ .:](?:FAIL|FAILED|\*\*\*Failed)\b(?: *\(.*\)| +[\d.]+ sec)?$|\[(?:FAIL|FAILED)\]/,
+    {
+      weight: 6.5,
+    },
+  ),
 ];
 
 const DIAGNOSTICS: Sign[] = [
   { weight: 9, pattern: /^\S+:\d+:(?:\d+:|\d+-\d+:) error:(?: \[.*\])?$/, below: 2 }, // GHC
   { weight: 9, pattern: /[:(]\d+(?:[:,]\d+)*\)?(?: ?:| -) (?:fatal )?error(?: [A-Z]+\d+| ?\[.*\])?: / },
-  { weight: 9, pattern: /^error\[E\d+\]|^\[ERROR\] \S+:\[\d+(?:,\d+)?\]|^\[(?:error|ERROR)\] \S+:\d+:|^e: \S+|^ERROR in \S|^❌|\berror [A-Z]{2,4}\d{4}:/ },
-  { weight: 9, pattern: /^\*\* \(\w[\w.]*\) |^(?:PHP )?(?:Fatal|Parse) error: |^! (?:LaTeX|Package|Undefined|Missing|I can't|Font|Class)/ },
-  { weight: 8.5, pattern: /undefined reference to|^Undefined symbols for|^ld: (?!warning)|cannot find -l|^CMake Error|^configure: error/ },
-  { weight: 8.5, pattern: /^panic: |^fatal error: |panicked at |^WARNING: DATA RACE|(?:ERROR|WARNING|SUMMARY): \w+Sanitizer/ },
+  {
+    weight: 9,
+    pattern:
+      /^error\[E\d+\]|^\[ERROR\] \S+:\[\d+(?:,\d+)?\]|^\[(?:error|ERROR)\] \S+:\d+:|^e: \S+|^ERROR in \S|^❌|\berror [A-Z]{2,4}\d{4}:/,
+  },
+  {
+    weight: 9,
+    pattern:
+      /^\*\* \(\w[\w.]*\) |^(?:PHP )?(?:Fatal|Parse) error: |^! (?:LaTeX|Package|Undefined|Missing|I can't|Font|Class)/,
+  },
+  {
+    weight: 8.5,
+    pattern:
+      /undefined reference to|^Undefined symbols for|^ld: (?!warning)|cannot find -l|^CMake Error|^configure: error/,
+  },
+  {
+    weight: 8.5,
+    pattern: /^panic: |^fatal error: |panicked at |^WARNING: DATA RACE|(?:ERROR|WARNING|SUMMARY): \w+Sanitizer/,
+  },
   { weight: 8, pattern: /^\* What went wrong:/, below: 2 },
   { weight: 8, pattern: /^\d+:\d+ +(?:error|✖) +\S|^(?:ERROR: )?\S+\[\d+, \d+\]: |^ERROR: \S+:\d+/, above: 1 }, // ESLint, TSLint
-  { weight: 7.5, pattern: /^\S+:\d+:(?:\d+:)? (?:\[?[CEFWRD]\d{3,4}\b|[CEFW]: )|^\S+: ?\d+(?::\d+)?:? MD\d{3}|^\d+ \| ERROR +\|/ },
+  {
+    weight: 7.5,
+    pattern: /^\S+:\d+:(?:\d+:)? (?:\[?[CEFWRD]\d{3,4}\b|[CEFW]: )|^\S+: ?\d+(?::\d+)?:? MD\d{3}|^\d+ \| ERROR +\|/,
+  },
   { weight: 7.5, pattern: /\^-*\^? SC\d{4}/, above: 2 },
   { weight: 7, pattern: /^\S+\.(?:go|erl|hrl|lua|exs?|rb|vim|hs):\d+:(?:\d+:)? (?![Ww]arning|in |note)\S/ },
   {
@@ -78,7 +99,11 @@ const DIAGNOSTICS: Sign[] = [
     pattern:
       /^Diff in \S|would reformat|not (?:properly |correctly |go)?(?:formatted|fmt)|Code style issues|Imports are incorrectly|^\d+\. \[L\d+\]|^\* +(?:External link|internally linking|linking to|image) |^\[✖\]|^Issues :-\(/,
   },
-  { weight: 7.5, pattern: /^\* checking .*\.\.\..* (?:ERROR|WARNING)$|^Warning, treated as error|^Problem \d+$/, below: 1 },
+  {
+    weight: 7.5,
+    pattern: /^\* checking .*\.\.\..* (?:ERROR|WARNING)$|^Warning, treated as error|^Problem \d+$/,
+    below: 1,
+  },
 ];
 
 const INSTALLS: Sign[] = [
@@ -95,7 +120,7 @@ const CRASHES: Sign[] = [
     weight: 7.5,
     above: 1,
     pattern:
-      /Segmentation fault|core dumped|\bKilled(?:$|  )|[Oo]ut of memory|No space left on device|: command not found|is not recognized as|: not found$|Assertion .* failed/,
+      /Segmentation fault|core dumped|\bKilled(?:$| {2})|[Oo]ut of memory|No space left on device|: command not found|is not recognized as|: not found$|Assertion .* failed/,
   },
   {
     weight: 7,
@@ -108,7 +133,8 @@ const CRASHES: Sign[] = [
   {
     weight: 6.5,
     above: 1,
-    pattern: /^(?:[\w./-]+: )?(?:error|fatal|Error|ERROR|FATAL|Fatal)(?: \w+)? ?[:!] *\S|^Error (?:in|response) |^error [A-Za-z@]|^curl: \(\d+\)|^E\d{2,3}: /,
+    pattern:
+      /^(?:[\w./-]+: )?(?:error|fatal|Error|ERROR|FATAL|Fatal)(?: \w+)? ?[:!] *\S|^Error (?:in|response) |^error [A-Za-z@]|^curl: \(\d+\)|^E\d{2,3}: /,
   },
 ];
 
@@ -118,8 +144,16 @@ const HINTS: Sign[] = [
     pattern:
       /No such file or directory|Permission denied|[Cc]onnection (?:refused|reset|timed out)|Could not resolve host|[Tt]imed out|[Cc]overage .*(?:below|not me|less than)|does not meet|Cannot find module|No rule to make target|syntax error/,
   },
-  { weight: 5, pattern: /^"(?:message|error)": "|^\[(?:ERROR|error|FATAL)\]:? +\S|^(?:[Ee]xpected|Assertion|assert)\b|^diff --git |^Traceback \(most/ },
-  { weight: 4, pattern: /\b[1-9]\d* (?:\w+ )?(?:failed|failures?|errors?|offenses?|problems?)\b|\b(?:Failures|Errors|Failed): [1-9]/ },
+  {
+    weight: 5,
+    pattern:
+      /^"(?:message|error)": "|^\[(?:ERROR|error|FATAL)\]:? +\S|^(?:[Ee]xpected|Assertion|assert)\b|^diff --git |^Traceback \(most/,
+  },
+  {
+    weight: 4,
+    pattern:
+      /\b[1-9]\d* (?:\w+ )?(?:failed|failures?|errors?|offenses?|problems?)\b|\b(?:Failures|Errors|Failed): [1-9]/,
+  },
   {
     weight: 3.5,
     pattern:
@@ -150,4 +184,5 @@ export const ECHO = new RegExp(
 export const HARMLESS =
   /^(?:[✓✔√]|ok\b|PASS|--- (?:PASS|SKIP)|=== RUN|\[ +(?:OK|RUN) +\]|\$ |\++ \w|Download|Compiling|Installing|Fetching|Unpacking|Setting up|Get:\d|checking |-- (?:Looking|Performing)|npm (?:WARN|warn)|\[?(?:warn(?:ing)?|WARN(?:ING)?|DEBUG|debug)\b(?!: (?:DATA RACE|\w+Sanitizer)))|(?:\.\.\. ?ok|PASSED|SKIPPED|\bpassed \(.*\))(?: +\[ *\d+%\])?\.?$|^\D*\d+ \w+, 0 failures|Failures: 0, Errors: 0|; 0 failed/;
 
-export const FRAME = /^(?:at \S|from \S+:\d+|# \S+:\d+:in |\S+:\d+:in [`'][^']*'$|File ".*", line \d|#\d+ +(?:0x|\/)|\.\.\. \d+ more|\d+: +0x)/;
+export const FRAME =
+  /^(?:at \S|from \S+:\d+|# \S+:\d+:in |\S+:\d+:in [`'][^']*'$|File ".*", line \d|#\d+ +(?:0x|\/)|\.\.\. \d+ more|\d+: +0x)/;

@@ -6,7 +6,8 @@ export type Step = { from: number; to: number };
 const FAILED =
   /^(?:.*" (?:failed and )?exited with [1-9]\d*(?: during [\w ]*)?\.$|(?:##\[error\]|Error: )(?:Process completed with exit code|The process .* failed with exit code|\w+(?:\.exe)? exited with code|The operation was canceled)|ERROR: Job failed|Exited with code|Command exited with code|ERROR: script returned exit code|Build step .* marked build as failure|No output has been received|The job exceeded the maximum|The log length has exceeded)/;
 const BEGUN = /^(?:##\[group\]Run |.*" exited with 0\.$)/;
-const CLEANUP = /^(?:Post job cleanup|Cleaning up orphan processes|Done\. Your build exited|Uploading artifacts for failed)/;
+const CLEANUP =
+  /^(?:Post job cleanup|Cleaning up orphan processes|Done\. Your build exited|Uploading artifacts for failed)/;
 
 /** Where a command of Travis began, which it quotes when the command ends. */
 function typedAt(lines: readonly Line[], from: number, to: number): number {
