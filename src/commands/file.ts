@@ -1,9 +1,9 @@
 import { readFingerprint } from "../fingerprint/fingerprint.ts";
 import { InputError } from "../input/error.ts";
 import { renderComment } from "../render/comment.ts";
-import type { MATCH_FLAGS } from "./failure/flags.ts";
 import type { Request, Result } from "./command.ts";
 import type { Context } from "./context.ts";
+import type { MATCH_FLAGS } from "./failure/flags.ts";
 import { issueMarker } from "./failure/issues.ts";
 import { lookUp } from "./failure/look-up.ts";
 

@@ -2,9 +2,9 @@ import { fingerprint, readFingerprint } from "../fingerprint/fingerprint.ts";
 import { causeOfLog } from "../fingerprint/log/cause.ts";
 import { redact } from "../fingerprint/redact.ts";
 import { InputError } from "../input/error.ts";
-import { MATCH_FLAGS } from "./failure/flags.ts";
 import type { Request, Result } from "./command.ts";
 import type { Context } from "./context.ts";
+import { MATCH_FLAGS } from "./failure/flags.ts";
 import { type Asked, lookUp } from "./failure/look-up.ts";
 
 /** A source records either a whole message or, from a log, only its cause; what was pasted may be either. */

@@ -38,7 +38,7 @@ export function groupMessages(texts: readonly string[]): Grouping {
   for (const [shape, { result: _result, ...member }] of byShape) {
     const known = members.get(member.fingerprint);
     if (!known) members.set(member.fingerprint, { ...member, shape });
-    else Object.assign(known, { count: known.count + member.count, shape: shape < known.shape ? shape : known.shape });
+    else Object.assign(known, { count: known.count + member.count, shape: [shape, known.shape].sort()[0] });
   }
   const templates = familiesOf([...members.values()].map(({ shape }) => shape));
   const families = new Map<string, Grouping["families"][number]>();

@@ -6,9 +6,9 @@ import { DAY } from "../../input/duration.ts";
 import { InputError } from "../../input/error.ts";
 import { iso } from "../../input/time.ts";
 import { readAll } from "../../sources/read.ts";
-import type { MATCH_FLAGS } from "./flags.ts";
 import type { Context } from "../context.ts";
 import type { FlagsOf } from "../flag.ts";
+import type { MATCH_FLAGS } from "./flags.ts";
 
 export type History = {
   source: string;

@@ -2,9 +2,9 @@ import { nearMatches, type Sought, sightingsIn, signalsOf, tally, withoutText } 
 import type { Incident } from "../../incident/incident.ts";
 import { iso } from "../../input/time.ts";
 import { listIncidents, type Recorded } from "../../store/incidents.ts";
-import type { MATCH_FLAGS } from "./flags.ts";
 import type { Context } from "../context.ts";
 import type { FlagsOf } from "../flag.ts";
+import type { MATCH_FLAGS } from "./flags.ts";
 import { readHistory } from "./history.ts";
 import { findIssues } from "./issues.ts";
 
