@@ -83,7 +83,7 @@ export async function readDeployment(
 function oneEach(readbacks: Readback[]): Readback[] {
   return [...groupBy(readbacks, ({ target }) => target).values()].flatMap((same) => {
     const staged = same.find((each) => each.staged)?.staged ?? null;
-    const asked = same.filter(({ answer }) => answer !== "unasked");
+    const asked = same.filter(({ answer, running }) => running || answer === "silent");
     return asked.length ? asked.map((each) => ({ ...each, staged })) : same;
   });
 }
