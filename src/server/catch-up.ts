@@ -34,7 +34,7 @@ export function catchingUp({ store, write, now, log }: Core, app: ProbotOctokit,
       if (taken.has(guid)) continue;
       try {
         const { data } = await app.rest.apps.getWebhookDelivery({ delivery_id: id });
-        await intake.receive({ id: guid, name: event, payload: data.request.payload ?? {} });
+        await intake.receive(event, data.request.payload ?? {});
         log.info({ delivery: guid, event }, "took in a missed delivery");
       } catch (err) {
         if (!(err instanceof ZodError) && statusOf(err) !== 404) throw err;

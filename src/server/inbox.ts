@@ -32,12 +32,17 @@ const TASK_DELAYS = 8;
  */
 const PROBATION = [0, 0, 3 * SECOND, 15 * SECOND];
 
+/** With this many new jobs in a tick, only one starts in the next: a job can wait, and an acknowledgement cannot. */
+const FLOOD = 10;
+
 export type Inbox = ReturnType<typeof createInbox>;
 
 /** Runs the jobs in the store, and commits what each decides. */
 export function createInbox(core: Core, workshop: Workshop, kinds: JobKinds, outbox: Outbox, open: () => boolean) {
   const { store, write, now, log, metrics } = core;
-  const lanes = createLanes(core, { slots: THREADS, open, step });
+  let sinceTick = { added: 0, started: 0, flooded: false };
+  const mayStart = () => open() && !(sinceTick.flooded && sinceTick.started > 0);
+  const lanes = createLanes(core, { slots: THREADS, open: mayStart, step });
   // By kind too, so that a repository's scheduled work does not hold up its commands.
   const wake = ({ repoId, kind, lane }: Pick<Job, "repoId" | "kind" | "lane">, dueAt = 0) =>
     lanes.wake(`${repoId} ${kind}`, lane, dueAt);
@@ -53,6 +58,7 @@ export function createInbox(core: Core, workshop: Workshop, kinds: JobKinds, out
     // Suspects run one at a time, so that the next death points at one of them.
     if (probation && suspectRuns) return now() + SECOND;
     if (probation) suspectRuns = true;
+    sinceTick.started++;
     try {
       await attempt(job);
     } finally {
@@ -124,9 +130,13 @@ export function createInbox(core: Core, workshop: Workshop, kinds: JobKinds, out
         also();
         return jobs.filter((job) => addJob(store, job, now(), dueAt));
       });
+      sinceTick.added += added.length;
       for (const job of added) wake(job, dueAt);
     },
-    tick: lanes.tick,
+    tick(): void {
+      sinceTick = { added: 0, started: 0, flooded: sinceTick.added >= FLOOD };
+      lanes.tick();
+    },
     steps: lanes.steps,
   };
 }

@@ -1,4 +1,5 @@
 import { createHash, timingSafeEqual } from "node:crypto";
+import type { Probot } from "probot";
 import type { Environment } from "../config/environment.ts";
 import type { Core } from "./core.ts";
 import type { Routes } from "./http.ts";
@@ -7,16 +8,22 @@ import type { Intake } from "./intake.ts";
 import { receivePush } from "./push.ts";
 import { receiveWebhook } from "./webhook.ts";
 
-type Parts = { env: Environment; intake: Intake; installations: Installations; writable: () => Promise<boolean> };
+type Parts = {
+  env: Environment;
+  probot: Probot;
+  intake: Intake;
+  installations: Installations;
+  writable: () => Promise<boolean>;
+};
 
 const digest = (text: string) => createHash("sha256").update(text).digest();
 
-export function createRoutes(core: Core, { env, intake, installations, writable }: Parts): Routes {
+export function createRoutes(core: Core, { env, probot, intake, installations, writable }: Parts): Routes {
   const { config, store, now, log, metrics } = core;
   const push = receivePush({ config, store, env, now, onError: (err) => log.error({ err }, "could not take a push") });
   return {
     async "POST /api/github/webhooks"(request) {
-      const answer = await receiveWebhook(core, intake, request);
+      const answer = await receiveWebhook(core, { probot, intake }, request);
       metrics.webhooks.inc({ status: answer.status });
       return answer;
     },

@@ -77,7 +77,7 @@ export async function startServer({ env, config, now, log, hold = HOLD, ...given
       outbox,
       () => working,
     );
-    const intake = createIntake(core, probot, kinds, inbox, hold);
+    const intake = createIntake(core, kinds, inbox, hold);
     const runChores = choreRunner(core, [
       { name: "catch up on missed deliveries", every: 5 * MINUTE, run: catchingUp(core, app, intake) },
       { name: "expire old rows", every: HOUR, run: () => expire(core) },
@@ -91,7 +91,7 @@ export async function startServer({ env, config, now, log, hold = HOLD, ...given
     // Ending the threads fails their jobs, which then note that they are no longer running.
     closers.push(() => atMost(SECOND, Promise.all([pool.close(), ...steps()])));
 
-    const http = await listen(createRoutes(core, { env, intake, installations, writable }), address, log);
+    const http = await listen(createRoutes(core, { env, probot, intake, installations, writable }), address, log);
     const ticker = setInterval(tick, TICK);
     const minutely = cron.schedule("* * * * *", runChores, { missedExecutionTolerance: 30 * SECOND });
     const begun = atMost(CATCH_UP_WAIT, runChores()).then(() => {
