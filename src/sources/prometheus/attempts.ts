@@ -105,9 +105,7 @@ async function doubtOf(config: PrometheusConfig): Promise<string | null> {
 function heardOf(tally: Tally, project: string, gap: number, now: number): Span[] {
   const targets = [...tally.targets.values()].filter((target) => target.projects.has(project));
   // Between two scrapes, a target is as up to date as it ever is.
-  const heard = targets.flatMap(({ heard, interval }) =>
-    heard.map(({ from, to }) => ({ from, to: now - to <= 2 * interval ? now : to })),
-  );
+  const heard = targets.flatMap(({ heard }) => heard.map(({ from, to }) => ({ from, to: now - to <= gap ? now : to })));
   const silent = targets.flatMap((target) => target.silences());
   // A replacement is first scraped a little after its predecessor was last.
   const joined = union(heard.map(({ from, to }) => ({ from, to: to + gap }))).map(({ from, to }) => ({

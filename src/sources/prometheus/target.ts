@@ -12,7 +12,7 @@ export class Target {
   readonly heard: Span[] = [];
   readonly projects = new Set<string>();
   /** The time between its last two samples. */
-  interval = 0;
+  #interval = 0;
   readonly #gap: number;
   /** When scrapes that failed before its first sample began, and when those after its last ended. */
   readonly #failing = { from: Number.POSITIVE_INFINITY, to: 0 };
@@ -52,7 +52,7 @@ export class Target {
       if (!last) this.#young = start === undefined ? watched(at) : at - start <= this.#gap;
       if (!last && start !== undefined) this.#failing.from = Math.min(this.#failing.from, start);
       if (!last || at - last.to > this.#gap) this.heard.push({ from: at, to: at });
-      else if (at > last.to) [this.interval, last.to] = [at - last.to, at];
+      else if (at > last.to) [this.#interval, last.to] = [at - last.to, at];
     }
   }
 
@@ -83,7 +83,7 @@ export class Target {
     const stretch = this.heard.findLast(({ from }) => from <= at);
     if (!stretch) return 0;
     if (!last || last.at < stretch.from) {
-      const opening = at === stretch.from || (last !== undefined && at - stretch.from < this.interval);
+      const opening = at === stretch.from || (last !== undefined && at - stretch.from < this.#interval);
       // A labelled counter is born at its first increase, so one that a heard target lacked counts from zero.
       return !opening || (this.#young && stretch === this.heard[0]) ? value : 0;
     }

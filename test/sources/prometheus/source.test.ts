@@ -146,9 +146,9 @@ describe.runIf(PROMETHEUS)("Prometheus", () => {
     expect(gaps).toMatchObject([{ projects: ["api"], from: iso(minute(100)), to: iso(minute(120)) }]);
   });
 
-  test("the time since the last scrape is covered only until the next is overdue", async () => {
+  test("the time since the last scrape is covered until it is long enough to be a gap", async () => {
     const until = (now) => read("outage", {}, { from: start, to: now }, now);
-    expect((await until(minute(151))).gaps).toEqual([]);
+    expect((await until(minute(154))).gaps).toEqual([]);
     expect((await until(minute(160))).gaps).toMatchObject([
       { from: iso(minute(150)), cause: expect.stringMatching(/no samples/) },
     ]);
