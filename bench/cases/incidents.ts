@@ -6,7 +6,7 @@ const [REAL, ...UNREAL] = KINDS;
 async function recovered(kind, count) {
   let said = 0;
   for (let index = 0; index < count; index++) {
-    if ((await watch(simulate(1e6 * (1 + KINDS.indexOf(kind)) + index, kind)))?.recovered) said++;
+    if ((await watch(simulate(1e7 * (1 + KINDS.indexOf(kind)) + index, kind)))?.recovered) said++;
   }
   return said;
 }

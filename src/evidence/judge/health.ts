@@ -20,8 +20,8 @@ export type HealthEvidence = {
 
 /** No level is shown by fewer batches, whatever their outcomes. */
 const FEWEST = 5;
-/** The after window is one look. Work since then is looked at again and again, so it has a higher bar. */
-const ONE_LOOK = zFor(0.1);
+/** A watch looks again and again, so the bar is high. A spotless after window is one look, and lets slow work through. */
+const SPOTLESS = zFor(0.1);
 const MANY_LOOKS = zFor(0.04);
 const REFUTED = zFor(0.005);
 /** A loss of a third of what the incident cost is suspect on this little evidence. */
@@ -39,7 +39,7 @@ export function judgeHealth(evidence: HealthEvidence): Finding {
   const unfit = whyUnfit(evidence, baseline);
   if (unfit) return judgeByVerdict(evidence, unfit, after, later);
   const before = seriesOf(evidence.before.trials, mark);
-  const level = judgeLevel(baseline, before, after, ONE_LOOK);
+  const level = judgeLevel(baseline, before, after, after.bad === 0 ? SPOTLESS : MANY_LOOKS);
   const finding = level.status === "pending" && later.all > 0 ? judgeLevel(baseline, before, since, MANY_LOOKS) : level;
   if (finding.status === "refuted") return finding;
   return findRelapse(baseline, after, later) ?? finding;

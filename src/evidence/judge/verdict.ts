@@ -62,7 +62,8 @@ function rule(comparison: Comparison, earlier?: Sample): Ruling {
   // With enough traffic any drift is significant; under a tenth of the rate it is no change to an operator.
   const slight = Math.abs(moved) < 0.1 * Math.max(change.before, change.after);
   const shown = slight ? null : moved < 0 ? findFall(before, after, effects) : findRise(before, after, effects);
-  const resumed = moved < 0 ? findResumption(before, after, effects.batch, shown?.kind === "onsets") : null;
+  const resumed =
+    moved < 0 ? findResumption(before, after, effects.batch, shown?.kind === "onsets" || shown?.kind === "late") : null;
   if (resumed && !resumed.moments) {
     const reason = `${went(comparison)}, but success had resumed by ${shortTime(resumed.at)}, before the rollout, so the fix is not shown to be the cause.`;
     return { verdict: "inconclusive", reason, resumedAt: resumed.at };
@@ -85,10 +86,8 @@ function rule(comparison: Comparison, earlier?: Sample): Ruling {
 /** A fall is an improvement unless the failures only changed their name, or have come and gone like this before. */
 function credit(comparison: Comparison, fall: Fall, earlier?: Sample): Ruling {
   const { before, after, effects } = comparison;
-  const [a, b] = [seriesOf(before.trials, unsuccessful), seriesOf(after.trials, unsuccessful)];
-  const undecidedRose = after.all / b.all < before.all / a.all;
-  const lost = contrast(a, b, batchEffect(a, b));
-  if (undecidedRose && lost.z > -NOISE) {
+  const lost = decidedShare(after) < decidedShare(before) && changeInUnsuccessful(comparison);
+  if (lost && lost.z > -NOISE) {
     const reason = `${went(comparison)}, but the succeeded share of all attempts did not clearly rise (${percent(1 - lost.before)} to ${percent(1 - lost.after)}): more were deferred, cancelled or are still running.`;
     return { verdict: "inconclusive", reason };
   }
@@ -100,6 +99,15 @@ function credit(comparison: Comparison, fall: Fall, earlier?: Sample): Ruling {
   if (spells < (fall.change.z <= -STRONG ? 2 : 1)) return improved;
   const reason = `${went(comparison)}, but they fell as far ${spells === 1 ? "once" : `${spells} times`} in the ${roughDuration(before.span.to - earlier.span.from)} before the rollout. Try a window of ${roughDuration(3 * lengthOf(after.span))}, to outlast such quiet spells.`;
   return { verdict: "inconclusive", reason };
+}
+
+function decidedShare({ all, trials }: Side): number {
+  return all / trials.reduce((sum, { count }) => sum + count, 0);
+}
+
+function changeInUnsuccessful({ before, after }: Comparison): Contrast {
+  const [a, b] = [seriesOf(before.trials, unsuccessful), seriesOf(after.trials, unsuccessful)];
+  return contrast(a, b, batchEffect(a, b));
 }
 
 /** The largest change that is still about the same: a quarter of the rate, but from 2 to 10 points. */
@@ -121,7 +129,8 @@ function describe(comparison: Comparison, shown: Fall): string {
   if (shown.kind !== "edge" && (high < 0 || low > 0)) return `${went(comparison, verb)}.${fresh}`;
   const lead = went(comparison, verb, "");
   if (shown.kind !== "edge") {
-    return `${lead}. Counting each burst once, they ${verb} from ${percent(before)} to ${percent(after)} (${interval(shown.change)}).${fresh}`;
+    const half = shown.kind === "late" ? ", in the half window nearest the rollout" : "";
+    return `${lead}. Counting each burst once${half}, they ${verb} from ${percent(before)} to ${percent(after)} (${interval(shown.change)}).${fresh}`;
   }
   const edge = z < 0 ? "stopped at" : "began with";
   return `${lead}. A spell in which ${outOf(shown.spell)} failed ${edge} the rollout (${interval(shown.change)} against it).`;

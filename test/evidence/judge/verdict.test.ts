@@ -30,6 +30,14 @@ describe("everyday cases", () => {
     }
   });
 
+  test("a fault that began halfway through the before window", () => {
+    const found = SEEDS.filter((seed) => {
+      const before = scattered(2, 30, seed) + scattered(19, 30, seed);
+      return judged(before, scattered(4, 60, -seed)).verdict === "improved";
+    });
+    expect(found.length).toBeGreaterThanOrEqual(27);
+  });
+
   test("seven nightly failures, then green", () => {
     expect(judged("xxxxxxx", clean(7), { window: WEEK }).verdict).toBe("improved");
     expect(judged(`${clean(7)}xxxxxxx`, clean(14), { window: 2 * WEEK }).verdict).toBe("improved");
