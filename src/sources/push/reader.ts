@@ -71,7 +71,7 @@ function readPushed<D extends DatasetName>(dataset: D, query: Query, pushed: Pus
     ...read,
     rows: dataset === "attempts" ? (withTexts(read.rows as Attempt[], query.texts) as Datasets[D][]) : read.rows,
     covered,
-    causes: [...causes, ...edgesOf(standing).filter((edge) => intersect(edge.span, query.span))],
+    causes: [...causes, ...edgesOf(standing, causes).filter((edge) => intersect(edge.span, query.span))],
     serves,
   };
 }
@@ -87,9 +87,10 @@ function layersOf<T>(key: string, { sender, keep }: Pushed): (Read<T> & { read_a
   return layers;
 }
 
-function edgesOf({ from, cursor: { read_at } }: Standing): Cause[] {
+function edgesOf({ from, cursor: { read_at } }: Standing, own: readonly Cause[]): Cause[] {
+  const start = own.find((each) => each.beforeHistory)?.cause ?? `its pushed history begins at ${shortTime(from)}`;
   return [
-    { span: { from: 0, to: from }, cause: `its pushed history begins at ${shortTime(from)}`, beforeHistory: true },
+    { span: { from: 0, to: from }, cause: start, beforeHistory: true },
     {
       span: { from: read_at, to: Number.POSITIVE_INFINITY },
       cause: `it has not pushed since ${shortTime(read_at)}`,
