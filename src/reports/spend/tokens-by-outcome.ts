@@ -17,7 +17,7 @@ export const tokensByOutcome = report({
         error_class: label("Class"),
         n: figure("Attempts"),
         tokens: tokenSum("Tokens"),
-        pct: minor(figure("Share of known", "percent")),
+        pct: minor(figure("Share", "percent", { lacks: "unknown_attempts" })),
         ...FALLBACK_COLUMNS,
       },
     },

@@ -1,0 +1,33 @@
+import { botContext } from "../../src/commands/incident/bot-context.ts";
+import { loadConfig } from "../../src/config/server.ts";
+import { parseSettings } from "../../src/config/settings.ts";
+import { run } from "../../src/commands/report.ts";
+import { DAY } from "../../src/input/duration.ts";
+import { fleetOf } from "../fleet.ts";
+import { figure, seconds } from "../measure.ts";
+import { byHand, HAS_RUNBOOK, RUNBOOK_REPORTS, WITHOUT_RUNBOOK } from "../runbook.ts";
+
+// The runbook's throughput queries cover a day, and its audit of spend covered a week.
+const ROLLING = ["concurrency", "refusals", "dispatches", "lanes", "blocked"];
+
+const { config, now, databases } = fleetOf(100_000);
+const occasion = { thread: { repo: "acme/ops" }, incident: null, actor: null, settings: parseSettings(""), now };
+const context = botContext(occasion, { config: loadConfig(config) });
+
+for (const name of RUNBOOK_REPORTS) {
+  for (const days of ROLLING.includes(name) ? [1] : [1, 7]) {
+    const span = { from: now - days * DAY, to: now };
+    const title = `${name} over ${days} d against the runbook's query`;
+    const ours = await seconds(() => run({ args: [name], flags: span, block: null }, context), 5);
+    const taken = `${(ours * 1000).toFixed(0)} ms`;
+    if (!HAS_RUNBOOK) {
+      figure(title, `${taken}; the ratio is ${WITHOUT_RUNBOOK}`);
+      continue;
+    }
+    // Its equivalence query is quadratic, and would take minutes over a week.
+    if (name === "usage-equivalence" && days > 1) continue;
+    const target = name === "concurrency" ? 50 : 1;
+    const sql = await seconds(() => databases.map((path) => byHand(path, name, span)), target > 1 ? 1 : 3);
+    figure(title, `${(sql / ours).toFixed(1)}x (${taken}, ${(sql * 1000).toFixed(0)} ms)`, `${target}x`, sql / ours >= target);
+  }
+}
