@@ -1,7 +1,7 @@
 import { botContext } from "../../src/commands/incident/bot-context.ts";
+import { run } from "../../src/commands/report.ts";
 import { loadConfig } from "../../src/config/server.ts";
 import { parseSettings } from "../../src/config/settings.ts";
-import { run } from "../../src/commands/report.ts";
 import { DAY } from "../../src/input/duration.ts";
 import { fleetOf } from "../fleet.ts";
 import { figure, seconds } from "../measure.ts";
@@ -28,6 +28,11 @@ for (const name of RUNBOOK_REPORTS) {
     if (name === "usage-equivalence" && days > 1) continue;
     const target = name === "concurrency" ? 50 : 1;
     const sql = await seconds(() => databases.map((path) => byHand(path, name, span)), target > 1 ? 1 : 3);
-    figure(title, `${(sql / ours).toFixed(1)}x (${taken}, ${(sql * 1000).toFixed(0)} ms)`, `${target}x`, sql / ours >= target);
+    figure(
+      title,
+      `${(sql / ours).toFixed(1)}x (${taken}, ${(sql * 1000).toFixed(0)} ms)`,
+      `${target}x`,
+      sql / ours >= target,
+    );
   }
 }

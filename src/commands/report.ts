@@ -64,12 +64,12 @@ function checkFlags(name: string, flags: Flags): void {
   if (flags.table && !flags.csv) throw new InputError("--table chooses what --csv prints. Add --csv, or leave it out.");
 }
 
-async function answer(name: string, report: Report, typed: Flags, context: Context) {
+async function answer(name: string, chosen: Report, typed: Flags, context: Context) {
   const { incident } = context;
   const { source: recorded, project, branch, job } = withIncident(typed, incident);
   const flags = { ...typed, source: recorded, project, branch, job };
   const asked = askedWindows(flags, context.now);
-  const source = await sourceFor(name, report, flags, context);
+  const { source, report } = await sourceFor(name, chosen, flags, context);
   const retired = source.readers
     .map(({ host }) => host)
     .filter((host) => incident?.retired.some((each) => each.host.toLowerCase() === host.toLowerCase()));

@@ -9,10 +9,19 @@ type Merge = ReportDatasets["merges"];
  * item's first evidence of any kind, and one marked `strict` for its first real merge.
  */
 export function firstMerges(evidence: readonly Merge[], span: Span): Merge[] {
-  return tally(evidence, [byProject, byItem], (group, { project, item }) =>
-    [false, true].flatMap((strict) => {
-      const at = least(group, (row) => (row.strict || !strict ? row.at : null));
-      return at !== null && within(span, at) ? [{ project, item, at, strict }] : [];
-    }),
-  ).flat();
+  const firsts = (rows: readonly Merge[], strict: boolean) =>
+    tally(rows, [byProject, byItem], (group, { project, item, at }) => ({
+      project,
+      item,
+      at: least(group, (row) => row.at) ?? at,
+      strict,
+    }));
+  return firsts(evidence, false)
+    .concat(
+      firsts(
+        evidence.filter(({ strict }) => strict),
+        true,
+      ),
+    )
+    .filter(({ at }) => within(span, at));
 }

@@ -19,11 +19,14 @@ export function tally<T, R>(
   keys: readonly ((row: T) => Cell)[],
   total: (group: Group<T>, first: T) => R,
 ): R[] {
-  const split = keys.reduce(
-    (parts, keyOf) => parts.flatMap((part) => [...groups(part, keyOf).values()]),
-    rows.length ? [rows as Group<T>] : [],
-  );
-  return split.map((group) => total(group, group[0]));
+  const results: R[] = [];
+  const split = (group: Group<T>, depth: number) => {
+    const keyOf = keys[depth];
+    if (!keyOf || group.length === 1) results.push(total(group, group[0]));
+    else for (const part of groups(group, keyOf).values()) split(part, depth + 1);
+  };
+  if (rows.length) split([...rows] as Group<T>, 0);
+  return results;
 }
 
 export const byProject = (row: { project: string | null }) => row.project;

@@ -11,7 +11,10 @@ import { at, fleet, logFile, NOW, START } from "../reports/fleet.ts";
 import { openDesk } from "../support/desk.ts";
 import { recovery, scratch } from "../support/terminal.ts";
 
-const blocks = (reasons, hour = 1) => ({ lane }) => reasons.map((reason) => lane({ item: "api#1", at: at(hour), lane: "Blocked", reason }));
+const blocks =
+  (reasons, hour = 1) =>
+  ({ lane }) =>
+    reasons.map((reason) => lane({ item: "api#1", at: at(hour), lane: "Blocked", reason }));
 
 test("alone it lists every report, and so does the manual", async () => {
   const { out } = await recovery(["report"]);
@@ -54,7 +57,8 @@ test("the default window is the last 24 full hours, and no window is open", asyn
 
 test("--at sets equal spans side by side, even while the after window is open", async () => {
   const { json, text } = fleet({
-    a: (host) => [blocks(["early"], 1), blocks(["x", "x", "x"], 15), blocks(["x", "new"], 21)].map((write) => write(host)),
+    a: (host) =>
+      [blocks(["early"], 1), blocks(["x", "x", "x"], 15), blocks(["x", "new"], 21)].map((write) => write(host)),
   });
   const flags = ["--at", iso(at(18)), "--window", "24h"];
   const { rows, windows } = await json("blocked", ...flags);
@@ -85,8 +89,14 @@ test("a table or column that an older Detent lacks is named, and its host gives 
     rows: [],
   });
   expect(await alone.text("usage-equivalence", "--csv")).toMatchObject({ status: 2, out: "" });
-  const mixed = await fleet({ a: older, b: ({ session }) => session({ started: at(1), total: 5 }) }).json("usage-equivalence");
-  expect(mixed).toMatchObject({ hosts: ["b"], coverage: { status: "partial" }, rows: [{ phase_rows: 1, phase_without_usage: 0 }] });
+  const mixed = await fleet({ a: older, b: ({ session }) => session({ started: at(1), total: 5 }) }).json(
+    "usage-equivalence",
+  );
+  expect(mixed).toMatchObject({
+    hosts: ["b"],
+    coverage: { status: "partial" },
+    rows: [{ phase_rows: 1, phase_without_usage: 0 }],
+  });
   const laneless = fleet({ a: ({ db }) => db.exec("alter table work_attempts drop column lane") });
   expect((await laneless.json("lanes")).answer).toContain("column work_attempts.lane");
 });
@@ -102,9 +112,13 @@ test("CSV cells stay text, and each row says what it covers", async () => {
 test("a host without the log is a gap, and a typed log needs its host", async () => {
   const validation = logFile([{ at: iso(at(1)) }]);
   const { json, text } = fleet({ a: () => {}, b: () => {} }, { hosts: { a: { logs: { validation } } } });
-  expect((await json("validation-lock")).coverage.gaps).toContainEqual(expect.objectContaining({ host: "b", cause: "no logs.validation is configured for it" }));
+  expect((await json("validation-lock")).coverage.gaps).toContainEqual(
+    expect.objectContaining({ host: "b", cause: "no logs.validation is configured for it" }),
+  );
   expect((await text("validation-lock", "--source", "fleet", "--log", validation)).err).toContain("--host: a, b");
-  expect((await json("validation-lock", "--host", "b", "--log", validation)).rows).toMatchObject([{ host: "b", legacy_records: 1 }]);
+  expect((await json("validation-lock", "--host", "b", "--log", validation)).rows).toMatchObject([
+    { host: "b", legacy_records: 1 },
+  ]);
 });
 
 test("a long report fits a comment, with a narrow table first and outside text defused", async () => {
@@ -119,8 +133,11 @@ test("a long report fits a comment, with a narrow table first and outside text d
 test("comments get every database report, a chart, and no way to name a path", async () => {
   const folder = scratch();
   const desk = openDesk(folder, { now: NOW, rollout: NOW - 30 * HOUR, days: 3 });
-  for (const name of REPORT_NAMES.filter((each) => !["latency", "github-timing", "validation-lock", "transcripts"].includes(each))) {
-    for (const flags of ["", "--at 30h ago"]) expect(await desk.say(`/recovery report ${name} ${flags}`), name).toContain("coverage (complete)");
+  for (const name of REPORT_NAMES.filter(
+    (each) => !["latency", "github-timing", "validation-lock", "transcripts"].includes(each),
+  )) {
+    for (const flags of ["", "--at 30h ago"])
+      expect(await desk.say(`/recovery report ${name} ${flags}`), name).toContain("coverage (complete)");
   }
   expect(await desk.say("/recovery report concurrency")).toContain("xychart-beta");
   expect(await desk.say("/recovery report transcripts --log sessions")).toContain("no flag of report named");
@@ -128,6 +145,9 @@ test("comments get every database report, a chart, and no way to name a path", a
   const { read } = hostReader("studio", { db: `${folder}/studio.db` }, { now: NOW, replay: false, progress: () => {} });
   for (const [dataset, schema] of Object.entries(REPORT_SCHEMAS)) {
     const { rows = [] } = (await read[dataset]?.({ span: { from: START - DAY, to: NOW } })) ?? {};
-    expect(rows.map((row) => schema.parse(row)), dataset).toEqual(rows);
+    expect(
+      rows.map((row) => schema.parse(row)),
+      dataset,
+    ).toEqual(rows);
   }
 });

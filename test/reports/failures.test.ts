@@ -2,7 +2,11 @@ import { expect, test } from "vitest";
 import { iso } from "../../src/input/time.ts";
 import { at, fleet, ofLog, serviceLog } from "./fleet.ts";
 
-const STALL = { state: "failure", error_class: "backend_startup_timeout", error_message: "wait for thread/start response: context deadline exceeded" };
+const STALL = {
+  state: "failure",
+  error_class: "backend_startup_timeout",
+  error_message: "wait for thread/start response: context deadline exceeded",
+};
 const evidence = {
   stage: "thread/start",
   elapsed_ms: 5001,
@@ -13,13 +17,19 @@ const evidence = {
 const logged = (time, startup) => ({ time: iso(time), level: "WARN", msg: "codex app-server startup failed", startup });
 
 test("startup joins attempts, admission runs and the log, and keeps absent counters unknown", async () => {
-  const service = serviceLog([logged(at(1, 1), evidence), logged(at(3), { Stage: "initialize", ElapsedMS: 300 }), logged(at(4), evidence)]);
+  const service = serviceLog([
+    logged(at(1, 1), evidence),
+    logged(at(3), { Stage: "initialize", ElapsedMS: 300 }),
+    logged(at(4), evidence),
+  ]);
   const { json, text } = fleet(
     {
       a: ({ attempt, db, add }) => {
         attempt({ item: "api#1", started: at(1), ...STALL, worker_metadata_json: { backend_startup: evidence } });
         attempt({ item: "api#2", started: at(2), ...STALL });
-        db.exec("create table backlog_admission_runs (id integer primary key, project_id, completed_at, outcome, deferred_reason, error)");
+        db.exec(
+          "create table backlog_admission_runs (id integer primary key, project_id, completed_at, outcome, deferred_reason, error)",
+        );
         const run = { project_id: "api", completed_at: at(3) + 2000 };
         add("backlog_admission_runs", { ...run, outcome: "failed", error: "wait for initialize response: EOF" });
         add("backlog_admission_runs", { ...run, outcome: "deferred", deferred_reason: "agent_backend_capacity" });
@@ -48,9 +58,15 @@ const scanError = (pid, bytes) =>
 
 test("scans count one failure once, and take an old build's zero bytes as unknown", async () => {
   const line = (time, error) => ({ time: iso(time), level: "WARN", msg: "cleanup failed", error });
-  const service = serviceLog([line(at(1), scanError(7, 0)), line(at(2), scanError(8, "unknown")), line(at(3), scanError(9, 2048))]);
+  const service = serviceLog([
+    line(at(1), scanError(7, 0)),
+    line(at(2), scanError(8, "unknown")),
+    line(at(3), scanError(9, 2048)),
+  ]);
   const { json } = fleet(
-    { a: ({ attempt }) => attempt({ item: "api#1", started: at(1), state: "failure", error_message: scanError(7, 0) }) },
+    {
+      a: ({ attempt }) => attempt({ item: "api#1", started: at(1), state: "failure", error_message: scanError(7, 0) }),
+    },
     { hosts: { a: { logs: { service } } } },
   );
   const report = await json("scans");

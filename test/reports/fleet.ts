@@ -12,12 +12,26 @@ export const NOW = START + DAY + 10 * MINUTE;
 export const at = (hours, minutes = 0) => START + hours * HOUR + minutes * MINUTE;
 
 /** Records a session in all three tables, or in those named, and gives its id. */
-function addSession(history, { project = "api", item = null, started, ended = started + MINUTE, total, tables, ...more }) {
+function addSession(
+  history,
+  { project = "api", item = null, started, ended = started + MINUTE, total, tables, ...more },
+) {
   const { role = "code", attempt = null, model = "sol", turns = 1, ...tokens } = more;
   const of = { ...itemColumns(project, item), started_at: started, total_tokens: total, ...tokens };
-  const session_id = history.add("codex_sessions", { ...of, completed_at: ended, agent_role: role, work_attempt_id: attempt, turns });
+  const session_id = history.add("codex_sessions", {
+    ...of,
+    completed_at: ended,
+    agent_role: role,
+    work_attempt_id: attempt,
+    turns,
+  });
   const row = { ...of, session_id, finished_at: ended, event_day: iso(started).slice(0, 10) };
-  const phase = { phase_type: "agent_session", phase_name: "agent_active", turns: 1, duration_seconds: (ended - started) / 1000 };
+  const phase = {
+    phase_type: "agent_session",
+    phase_name: "agent_active",
+    turns: 1,
+    duration_seconds: (ended - started) / 1000,
+  };
   if (!tables || tables.includes("phase")) history.add("workflow_phase_events", { ...row, ...phase });
   if (!tables || tables.includes("usage")) history.add("usage_events", { ...row, model });
   return session_id;
@@ -28,12 +42,16 @@ export function fleet(writers, { hosts = {}, ...settings } = {}) {
   const folder = scratch();
   for (const [host, write] of Object.entries(writers)) {
     const history = detentHistory(join(folder, `${host}.db`));
-    const alive = (decision_at) => history.add("scheduler_decisions", { project_id: "api", result: "selected", decision_at });
+    const alive = (decision_at) =>
+      history.add("scheduler_decisions", { project_id: "api", result: "selected", decision_at });
     alive(START - 3 * DAY);
     const session = (row) => addSession(history, row);
     /** An attempt with one session that spent `total`. */
     const spend = ({ total, ...attempt }) =>
-      history.attempt({ ...attempt, detent_session_id: session({ project: attempt.project, item: attempt.item, started: attempt.started, total }) });
+      history.attempt({
+        ...attempt,
+        detent_session_id: session({ project: attempt.project, item: attempt.item, started: attempt.started, total }),
+      });
     history.lane({ item: "old#1", at: START - 3 * DAY, lane: "Todo" });
     write({ ...history, session, spend });
     alive(NOW);

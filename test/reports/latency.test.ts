@@ -5,10 +5,22 @@ import { recovery, recoveryJson } from "../support/terminal.ts";
 import { at, fleet, ofLog, serviceLog } from "./fleet.ts";
 
 test("latency gives the range of hourly percentiles and a true mean, from whole buckets only", () => {
-  const bucket = (hour, count, p95_ms) => ({ at: at(hour), until: at(hour + 1), route: "/items", status_class: "2xx", count, sum_ms: count * p95_ms, p50_ms: 1, p95_ms, max_ms: 2 * p95_ms });
+  const bucket = (hour, count, p95_ms) => ({
+    at: at(hour),
+    until: at(hour + 1),
+    route: "/items",
+    status_class: "2xx",
+    count,
+    sum_ms: count * p95_ms,
+    p50_ms: 1,
+    p95_ms,
+    max_ms: 2 * p95_ms,
+  });
   const rows = { latency: [bucket(0, 99, 10), bucket(1, 1, 1010), bucket(2, 5, 9999)] };
   const { tables, notes } = latency.find({ rows, span: { from: at(0), to: at(2.5) } });
-  expect(tables.by_route).toMatchObject([{ requests: 100, mean_ms: 20, lowest_p95_ms: 10, highest_p95_ms: 1010, max_ms: 2020 }]);
+  expect(tables.by_route).toMatchObject([
+    { requests: 100, mean_ms: 20, lowest_p95_ms: 10, highest_p95_ms: 1010, max_ms: 2020 },
+  ]);
   expect(notes.join()).toContain("1 bucket");
 });
 
@@ -36,8 +48,20 @@ const timing = (Boundary, AttemptCount, TimedCount, ms) => ({
   ElapsedMaxNS: ms * 1e6,
 });
 const of = (time, id) => ({ time: iso(time), project_id: "api", refresh_id: id });
-const usage = (time, id, timings) => ({ ...of(time, id), msg: "github rest scope usage", scope: "refresh", request_count: 2, timings });
-const wall = (time, id, completed = true) => ({ ...of(time, id), msg: "project refresh timing", completed, total_duration: 60e9, tracker_fetch_duration: 2e9 });
+const usage = (time, id, timings) => ({
+  ...of(time, id),
+  msg: "github rest scope usage",
+  scope: "refresh",
+  request_count: 2,
+  timings,
+});
+const wall = (time, id, completed = true) => ({
+  ...of(time, id),
+  msg: "project refresh timing",
+  completed,
+  total_duration: 60e9,
+  tracker_fetch_duration: 2e9,
+});
 
 test("github-timing adds within a fixed key and never across boundaries", async () => {
   const log = serviceLog([
@@ -57,14 +81,26 @@ test("github-timing adds within a fixed key and never across boundaries", async 
 test("runtime acceptance waits for a refresh that began and completed on the deployed build", async () => {
   const timings = [timing("http_transport", 1, 1, 5)];
   const straddling = at(10) + 30_000;
-  const early = [usage(straddling, "r1", timings), wall(straddling, "r1"), usage(at(11), "r2", timings), wall(at(11), "r2", false)];
+  const early = [
+    usage(straddling, "r1", timings),
+    wall(straddling, "r1"),
+    usage(at(11), "r2", timings),
+    wall(at(11), "r2", false),
+  ];
   const acceptanceOf = async (lines) => {
     const write = ({ add }) => add("worker_generations", { version: "v2", started_at: at(10) });
-    return (await fleet({ a: write }, { hosts: { a: { logs: { service: serviceLog(lines) } } } }).json("github-timing")).acceptance[0];
+    return (await fleet({ a: write }, { hosts: { a: { logs: { service: serviceLog(lines) } } } }).json("github-timing"))
+      .acceptance[0];
   };
   expect(await acceptanceOf(early)).toMatchObject({ status: "pending", build: "v2" });
   const whole = [...early, wall(at(12), "r3"), usage(at(12), "r3", timings)];
-  expect(await acceptanceOf(whole)).toMatchObject({ status: "recorded", refresh_wall_ms: 60_000, unobserved: "token_resolution_inclusive" });
+  expect(await acceptanceOf(whole)).toMatchObject({
+    status: "recorded",
+    refresh_wall_ms: 60_000,
+    unobserved: "token_resolution_inclusive",
+  });
   expect((await ofLog("github-timing", serviceLog(whole))).acceptance[0].status).toBe("pending");
-  expect((await ofLog("github-timing", serviceLog(whole), "--deployed", iso(at(10)))).acceptance[0].status).toBe("recorded");
+  expect((await ofLog("github-timing", serviceLog(whole), "--deployed", iso(at(10)))).acceptance[0].status).toBe(
+    "recorded",
+  );
 });

@@ -11,7 +11,13 @@ const mixed = () =>
     a: ({ attempt, session, spend }) => {
       const id = spend({ item: "api#1", started: at(1), ended: at(4), total: 100, metrics_json: { total_tokens: 40 } });
       session({ item: "api#1", started: at(3), total: 50, attempt: id });
-      attempt({ started: at(5), ended: at(5, 30), ...RESTART, detent_session_id: 99, metrics_json: { total_tokens: 7 } });
+      attempt({
+        started: at(5),
+        ended: at(5, 30),
+        ...RESTART,
+        detent_session_id: 99,
+        metrics_json: { total_tokens: 7 },
+      });
       attempt({ started: at(6), state: "failure", error_class: "runner_error", metrics_json: "{cut" });
       session({ started: at(7), total: 1000, role: "validator" });
     },
@@ -91,10 +97,21 @@ test("tokens-per-merge counts an issue's first merge ever, once, with the strict
       spend({ item: "api#2", started: at(3), total: 300, state: "failure" });
       lane({ item: "api#3", at: at(4), lane: "Done", reason: "operator_move" });
       attempt({ item: "api#4", started: at(5), worker_metadata_json: { native_landed: true } });
-      attempt({ item: "api#5", started: at(6), status_message: "waiting for CI", worker_metadata_json: { run_mode: "merge" } });
-      attempt({ item: "api#6", started: at(7), status_message: "worker reached terminal state", worker_metadata_json: { run_mode: "merge" } });
+      attempt({
+        item: "api#5",
+        started: at(6),
+        status_message: "waiting for CI",
+        worker_metadata_json: { run_mode: "merge" },
+      });
+      attempt({
+        item: "api#6",
+        started: at(7),
+        status_message: "worker reached terminal state",
+        worker_metadata_json: { run_mode: "merge" },
+      });
     },
-    b: ({ lane }) => ["api#0", "api#1"].map((item) => lane({ item, at: at(2, 2), lane: "Done", reason: "tracker_state_observed" })),
+    b: ({ lane }) =>
+      ["api#0", "api#1"].map((item) => lane({ item, at: at(2, 2), lane: "Done", reason: "tracker_state_observed" })),
   });
   expect((await json("tokens-per-merge")).rows).toMatchObject([
     {
@@ -124,13 +141,24 @@ test("tokens-daily sums hosts, counts a merge on its earliest day, and keeps and
     },
   });
   expect((await json("tokens-daily", "--window", "30h")).rows).toMatchObject([
-    { day: "2026-09-13", recorded_tokens: 300, fallback_tokens: 9, merged_prs: 1, tokens_per_merged_pr: 309, partial: true },
+    {
+      day: "2026-09-13",
+      recorded_tokens: 300,
+      fallback_tokens: 9,
+      merged_prs: 1,
+      tokens_per_merged_pr: 309,
+      partial: true,
+    },
     { day: "2026-09-14", recorded_tokens: 30, merged_prs: 0, tokens_per_merged_pr: null, partial: false },
   ]);
 });
 
 test("repeats rank by time across hosts, by whole head and within a project", async () => {
-  const on = (fingerprint) => ({ item: "#1", lane: "Rework", worker_metadata_json: { dispatch_loop_start: { fingerprint } } });
+  const on = (fingerprint) => ({
+    item: "#1",
+    lane: "Rework",
+    worker_metadata_json: { dispatch_loop_start: { fingerprint } },
+  });
   const head = "0123456789abcdef";
   const { json } = fleet({
     a: ({ spend }) => {
@@ -141,13 +169,21 @@ test("repeats rank by time across hosts, by whole head and within a project", as
     b: ({ spend }) => spend({ ...on({ workspace_head: head }), started: at(1), total: 70, state: "failure" }),
   });
   expect((await json("repeats")).rows).toMatchObject([
-    { project_id: "api", head, attempts: 2, repeat_tokens: 5, all_tokens: 75, sequence: "Rework/failure > Rework/success" },
+    {
+      project_id: "api",
+      head,
+      attempts: 2,
+      repeat_tokens: 5,
+      all_tokens: 75,
+      sequence: "Rework/failure > Rework/success",
+    },
   ]);
 });
 
 test("cache divides sums, and leaves a session without a cached count out of the ratio", async () => {
   const { json } = fleet({
-    a: ({ session }) => session({ started: at(1), total: 1000, input_tokens: 900, cached_input_tokens: 900, output_tokens: 100 }),
+    a: ({ session }) =>
+      session({ started: at(1), total: 1000, input_tokens: 900, cached_input_tokens: 900, output_tokens: 100 }),
     b: ({ session }) => {
       session({ started: at(1), total: 100, input_tokens: 100, cached_input_tokens: 0, output_tokens: 0 });
       session({ started: at(2), total: 900, input_tokens: 900, output_tokens: 0 });
@@ -173,7 +209,13 @@ test("large-sessions are those above 30 million, with their host, real turns and
 });
 
 test("restarts cluster by the minute of completion", async () => {
-  const lost = (project, ended, total_tokens) => ({ project, started: at(1), ended, ...RESTART, metrics_json: { total_tokens } });
+  const lost = (project, ended, total_tokens) => ({
+    project,
+    started: at(1),
+    ended,
+    ...RESTART,
+    metrics_json: { total_tokens },
+  });
   const { json } = fleet({
     a: ({ attempt }) => [lost("web", at(2), 3), lost("api", at(2) + 59_000, 4), lost("api", at(2, 1), 5)].map(attempt),
   });
@@ -184,7 +226,13 @@ test("restarts cluster by the minute of completion", async () => {
 });
 
 test("cost charges cached and reasoning tokens once, and an unpriced model is unknown", async () => {
-  const tokens = { total: 1_010_000, input_tokens: 1e6, cached_input_tokens: 9e5, output_tokens: 1e4, reasoning_output_tokens: 5e3 };
+  const tokens = {
+    total: 1_010_000,
+    input_tokens: 1e6,
+    cached_input_tokens: 9e5,
+    output_tokens: 1e4,
+    reasoning_output_tokens: 5e3,
+  };
   const hosts = { a: ({ session }) => ["Sol", "astra"].map((model) => session({ started: at(1), model, ...tokens })) };
   const rates = { unit: "credits", models: { sol: { input: 100, cached: 10, output: 500 } } };
   const { rows, answer } = await fleet(hosts, { rates }).json("cost");

@@ -31,7 +31,13 @@ test("concurrency is unknown, not idle, in hours before the history begins", asy
 
 test("refusals match the reason, whatever the wait reason says, and stop at the window's end", async () => {
   const refuse = ({ add }, decision_at, reason = "provider_rate_window_backpressure") =>
-    add("scheduler_decisions", { project_id: "api", result: "skipped", reason, wait_reason: "some prose", decision_at });
+    add("scheduler_decisions", {
+      project_id: "api",
+      result: "skipped",
+      reason,
+      wait_reason: "some prose",
+      decision_at,
+    });
   const { json } = fleet({
     a: (host) => [at(1), at(1), at(1, 59), at(24)].map((time) => refuse(host, time)),
     b: (host) => [refuse(host, at(1, 30)), refuse(host, at(5), "awaiting_gate")],
@@ -93,14 +99,20 @@ test("audits set each wait against sessions, since only a finished audit has a r
   const { json } = fleet({
     a: ({ add, session }) => {
       for (const item of ["api#1", "api#2", "api#3"]) {
-        add("scheduler_decisions", { ...itemColumns("api", item), result: "skipped", reason: "security_audit_wait", decision_at: at(5, 5) });
+        add("scheduler_decisions", {
+          ...itemColumns("api", item),
+          result: "skipped",
+          reason: "security_audit_wait",
+          decision_at: at(5, 5),
+        });
       }
       const times = { started_at: at(5), completed_at: at(5, 9) };
       session({ item: "api#1", role: "security_audit", started: at(5), ended: at(5, 9) });
       add("security_audit_runs", { ...itemColumns("api", "api#1"), ...times, exit_status: "success", verdict: "fail" });
       session({ item: "api#3", started: at(5), ended: at(6) });
     },
-    b: ({ add }) => add("codex_sessions", { ...itemColumns("api", "api#2"), agent_role: "security_audit", started_at: at(5, 1) }),
+    b: ({ add }) =>
+      add("codex_sessions", { ...itemColumns("api", "api#2"), agent_role: "security_audit", started_at: at(5, 1) }),
   });
   expect((await json("audits")).rows).toMatchObject([
     { issue: "api#3", waits: 1, waits_during_audit: 0, finding: "no audit seen" },

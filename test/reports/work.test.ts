@@ -19,15 +19,26 @@ test("activity counts parallel time once, repeats under one head only, and what 
   const profile = { schema: 1, started_at: iso(at(1)), as_of: iso(at(2)), dropped_events: 3, spans };
   const { json } = fleet({
     a: ({ add }) => {
-      const row = { ...itemColumns("api", "api#1"), phase_type: "agent_activity", phase_name: "code", started_at: at(1), event_day: "2026-09-14" };
-      for (const metadata_json of [profile, '{"schema":1,"spa']) add("workflow_phase_events", { ...row, metadata_json });
+      const row = {
+        ...itemColumns("api", "api#1"),
+        phase_type: "agent_activity",
+        phase_name: "code",
+        started_at: at(1),
+        event_day: "2026-09-14",
+      };
+      for (const metadata_json of [profile, '{"schema":1,"spa'])
+        add("workflow_phase_events", { ...row, metadata_json });
     },
   });
   const report = await json("activity");
   expect(report.rows.map((row) => row.elapsed_seconds)).toEqual([600, 420]);
   expect(report.repeated).toMatchObject([{ head: "h1", fingerprint: "f1", times: 2 }]);
-  expect(report.candidates).toMatchObject([{ name: "AGENTS.md", matched_line: 4, matches: 3, attribution: "inferred" }]);
-  expect(report.by_project).toMatchObject([{ elapsed_seconds: 3600, observed_seconds: 720, dropped_events: 3, unpaired_events: null, actions_dropped: 2 }]);
+  expect(report.candidates).toMatchObject([
+    { name: "AGENTS.md", matched_line: 4, matches: 3, attribution: "inferred" },
+  ]);
+  expect(report.by_project).toMatchObject([
+    { elapsed_seconds: 3600, observed_seconds: 720, dropped_events: 3, unpaired_events: null, actions_dropped: 2 },
+  ]);
   expect(report.notes).toEqual(["Malformed, or of a later schema: 1 profile."]);
 });
 
@@ -94,23 +105,52 @@ test("validation-lock unions an attempt's waits, weights depth by busy time, and
   ]);
   expect(report.runs[0]).toMatchObject({ run_id: "r1", wait_seconds: 1200, hold_seconds: 90, terminal: true });
   expect(report.notes.join()).toContain("detent.log line 8");
-  expect((await ofLog("validation-lock", validation)).rows[0]).toMatchObject({ observed_wait_fraction: null, observed_runs: 4 });
+  expect((await ofLog("validation-lock", validation)).rows[0]).toMatchObject({
+    observed_wait_fraction: null,
+    observed_runs: 4,
+  });
 });
 
 const record = (type, payload) => ({ timestamp: iso(at(2)), type, payload });
 const meta = (id, more) => record("session_meta", { id, originator: "detent-orchestrator", ...more });
-const user = (text) => record("response_item", { type: "message", role: "user", content: [{ type: "input_text", text }] });
+const user = (text) =>
+  record("response_item", { type: "message", role: "user", content: [{ type: "input_text", text }] });
 const tool = (call_id, output) => record("response_item", { type: "custom_tool_call_output", call_id, output });
 const usage = (total) => ({ input_tokens: total - 1, cached_input_tokens: 0, output_tokens: 1, total_tokens: total });
-const count = (total, last) => record("event_msg", { type: "token_count", info: { total_token_usage: usage(total), last_token_usage: usage(last) } });
+const count = (total, last) =>
+  record("event_msg", {
+    type: "token_count",
+    info: { total_token_usage: usage(total), last_token_usage: usage(last) },
+  });
 
 test("transcripts take final totals, leave out copied history and other originators, and let no text out", async () => {
   const folder = scratch();
-  const history = [user("# AGENTS.md instructions"), user("private task"), count(100, 100), count(100, 100), tool("c1", "private é"), count(300, 200)];
+  const history = [
+    user("# AGENTS.md instructions"),
+    user("private task"),
+    count(100, 100),
+    count(100, 100),
+    tool("c1", "private é"),
+    count(300, 200),
+  ];
   const child = { parent_thread_id: "parent" };
   const threads = {
-    parent: [meta("parent"), record("event_msg", { type: "token_count", info: null }), ...history, count(700, 400), '{"timestamp":"2026'],
-    continuing: [meta("continuing", child), meta("parent"), ...history, user("sub"), count(350, 50), tool("c2", "ab"), count(410, 60)],
+    parent: [
+      meta("parent"),
+      record("event_msg", { type: "token_count", info: null }),
+      ...history,
+      count(700, 400),
+      '{"timestamp":"2026',
+    ],
+    continuing: [
+      meta("continuing", child),
+      meta("parent"),
+      ...history,
+      user("sub"),
+      count(350, 50),
+      tool("c2", "ab"),
+      count(410, 60),
+    ],
     afresh: [meta("afresh", child), ...history, user("sub"), count(320, 320)],
     orphan: [meta("orphan", { parent_thread_id: "gone" }), ...history],
     person: [meta("person", { originator: "codex_cli_rs" }), ...history],
@@ -118,9 +158,23 @@ test("transcripts take final totals, leave out copied history and other originat
   for (const [id, lines] of Object.entries(threads)) logFile(lines, `rollout-2026-09-14T02-00-00-${id}.jsonl`, folder);
   const report = await ofLog("transcripts", folder);
   expect(report.rows).toMatchObject([
-    { thread_id: "parent", total_tokens: 700, model_calls: 3, prompt_bytes: 12, tool_output_bytes: 10, reasoning_output_tokens: null },
+    {
+      thread_id: "parent",
+      total_tokens: 700,
+      model_calls: 3,
+      prompt_bytes: 12,
+      tool_output_bytes: 10,
+      reasoning_output_tokens: null,
+    },
     { thread_id: "afresh", total_tokens: 320, model_calls: 1, tool_output_bytes: 0 },
-    { thread_id: "continuing", total_tokens: 110, inherited_tokens: 300, model_calls: 2, prompt_bytes: 3, tool_output_bytes: 2 },
+    {
+      thread_id: "continuing",
+      total_tokens: 110,
+      inherited_tokens: 300,
+      model_calls: 2,
+      prompt_bytes: 3,
+      tool_output_bytes: 2,
+    },
     { thread_id: "orphan", total_tokens: null },
   ]);
   expect(report.skipped_lines).toMatchObject([{ malformed: 1 }]);

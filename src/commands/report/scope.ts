@@ -5,7 +5,7 @@ import { InputError } from "../../input/error.ts";
 import { pickName } from "../../input/suggest.ts";
 import type { InputName, Report } from "../../reports/report.ts";
 import { LOG_OF, logReads } from "../../sources/logs/reads.ts";
-import type { Query, Reader, Source } from "../../sources/source.ts";
+import type { Reader, Source } from "../../sources/source.ts";
 import type { Context } from "../context.ts";
 import type { Flags } from "./flags.ts";
 
@@ -14,18 +14,20 @@ function logOf(dataset: InputName) {
 }
 
 /** The hosts that a report reads, with any log that the terminal named in place of the configured one. */
-export async function sourceFor(name: string, report: Report, flags: Flags, context: Context): Promise<Source> {
-  const logs = typedLog(name, report, flags);
+export async function sourceFor(
+  name: string,
+  report: Report,
+  flags: Flags,
+  context: Context,
+): Promise<{ source: Source; report: Report }> {
+  const logs = typedLog(name, report, flags, context.replay ? context.now : undefined);
   if (flags.log && logs && !flags.source && !flags.host) {
-    // A report that a log only adds to has nothing else to read here.
-    const nothing = async ({ span }: Query) => ({
-      rows: [],
-      covered: [{ span, projects: "all" }],
-      causes: [],
-      serves: "all",
-    });
-    const read = { ...Object.fromEntries(report.datasets.map((dataset) => [dataset, nothing])), ...logs };
-    return { name: flags.log, claims: [], stages: [], readers: [{ host: basename(flags.log), read }] };
+    // Read alone, a log that only adds to a report is all that it has.
+    const all = [...report.datasets, ...(report.optional ?? [])];
+    return {
+      source: { name: flags.log, claims: [], stages: [], readers: [{ host: basename(flags.log), read: logs }] },
+      report: { ...report, datasets: all.filter(logOf), optional: all.filter((dataset) => !logOf(dataset)) },
+    };
   }
   const source = await context.source(flags.source, { branch: flags.branch, job: flags.job });
   const names = source.readers.map(({ host }) => host);
@@ -40,13 +42,14 @@ export async function sourceFor(name: string, report: Report, flags: Flags, cont
     const cause = `no logs.${log} is configured for it`;
     for (const { read } of log ? readers : []) read[dataset] ??= async ({ span }) => unread<never>(span, cause);
   }
-  return { ...source, readers };
+  return { source: { ...source, readers }, report };
 }
 
 function typedLog(
   name: string,
   report: Report,
   { log, hostname, "worker-host": worker_host }: Flags,
+  replayed: number | undefined,
 ): Reader["read"] | null {
   if (log === undefined) {
     if (hostname === undefined && worker_host === undefined) return null;
@@ -58,7 +61,7 @@ function typedLog(
   if (!kind)
     throw new InputError(`The ${name} report reads no log. Leave out --log, and give its history with --source.`);
   if (!existsSync(log)) throw new InputError(`There is no file or folder ${log}. Check the path after --log.`);
-  return logReads({ [kind]: log, hostname, worker_host });
+  return logReads({ [kind]: log, hostname, worker_host }, replayed);
 }
 
 function lacking(name: string, source: string, dataset: InputName, { place }: Context): InputError {

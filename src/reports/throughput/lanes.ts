@@ -25,7 +25,8 @@ export const lanes = report({
       round(sum(group, ({ at, until }) => Math.min(until, span.to) - Math.max(at, span.from)) / HOUR, 2);
     const rows = tally(dispatches, [byProject, ({ lane }) => lane?.toLowerCase() ?? null], (group, first) => ({
       project_id: first.project,
-      lane: first.lane ?? "(unrecorded)",
+      // Of a lane's spellings, the same one whichever host is read first.
+      lane: [...new Set(group.map(({ lane }) => lane))].sort()[0] ?? "(unrecorded)",
       dispatches: group.length,
       agent_hours: hours(group),
       reclaimed_hours: hours(group.filter(({ reclaimed }) => reclaimed)),

@@ -12,8 +12,8 @@ export const LOG_OF = {
 
 const service = () => import("./service.ts");
 
-/** The datasets of the logs that a host has. */
-export function logReads(logs: HostLogs): Reader["read"] {
+/** The datasets of the logs that a host has. In a replay, lines after the moment `replayed` are ignored. */
+export function logReads(logs: HostLogs, replayed = Number.POSITIVE_INFINITY): Reader["read"] {
   const { service: log, validation, transcripts } = logs;
   return {
     ...(log && {
@@ -22,10 +22,10 @@ export function logReads(logs: HostLogs): Reader["read"] {
       githubTimings: async ({ span }) => (await import("./github-timing.ts")).readGitHubTimings(log, span),
     }),
     ...(validation && {
-      lockRuns: async ({ span }) => (await import("./validation.ts")).readLockRuns(validation, span, logs),
+      lockRuns: async ({ span }) => (await import("./validation.ts")).readLockRuns(validation, span, logs, replayed),
     }),
     ...(transcripts && {
-      transcripts: async ({ span }) => (await import("./transcripts.ts")).readTranscripts(transcripts, span),
+      transcripts: async ({ span }) => (await import("./transcripts.ts")).readTranscripts(transcripts, span, replayed),
     }),
   };
 }

@@ -22,7 +22,7 @@ const UNKNOWN: Counts = {
 };
 
 /** The threads that the orchestrator started in a span. Nothing of a transcript is kept but ids and counts. */
-export async function readTranscripts(path: string, span: Span) {
+export async function readTranscripts(path: string, span: Span, replayed: number) {
   const ledger = new Ledger(path, span);
   const files = filesAt(path, /\.jsonl$/i);
   const heads: Head[] = [];
@@ -46,7 +46,7 @@ export async function readTranscripts(path: string, span: Span) {
       const file = byId.get(parent) ?? files.find((name) => name.endsWith(`${parent}.jsonl`));
       lineage = { parent, marks: file ? await marksIn(file) : null };
     }
-    const counts = lineage.marks ? await countOwn(head, lineage.marks, ledger) : UNKNOWN;
+    const counts = lineage.marks ? await countOwn(head, lineage.marks, ledger, replayed) : UNKNOWN;
     rows.push({ project: null, at, kind: "thread", thread: id, parent, ...counts });
   }
   const others = heads.filter(({ at }) => within(span, at)).length - wanted.length;
@@ -76,7 +76,12 @@ function added({ total, last }: Extract<Entry, { kind: "usage" }>, before: Usage
 }
 
 /** A thread's own counts. What it copied from its parent comes before its own first model call. */
-async function countOwn({ file, parent }: Head, copied: Set<string>, ledger: Ledger): Promise<Counts> {
+async function countOwn(
+  { file, parent }: Head,
+  copied: Set<string>,
+  ledger: Ledger,
+  replayed: number,
+): Promise<Counts> {
   const counts = { ...UNKNOWN, inherited: 0, tool_outputs: 0, tool_output_bytes: 0 };
   let before: Extract<Entry, { kind: "usage" }> | null = null;
   let instructed = false;
@@ -85,7 +90,7 @@ async function countOwn({ file, parent }: Head, copied: Set<string>, ledger: Led
     if (!record) return ledger.skip(file, number);
     const at = instantOf(record.timestamp);
     if (at !== null) ledger.saw(at);
-    const entry = entryOf(record);
+    const entry = at !== null && at > replayed ? null : entryOf(record);
     if (!entry) return;
     const own = counts.calls !== null || !copied.has(entry.mark);
     if (entry.kind === "usage") {

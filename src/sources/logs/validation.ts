@@ -13,7 +13,7 @@ const ENDINGS = ["passed", "failed", "canceled", "wait_failed"];
 const larger = (a: number | null, b: number | null) => (a === null || (b !== null && b > a) ? b : a);
 
 /** Folds each run's lines into one row by their maxima, so that a line read twice changes nothing. */
-export async function readLockRuns(path: string, span: Span, { hostname, worker_host }: HostLogs) {
+export async function readLockRuns(path: string, span: Span, { hostname, worker_host }: HostLogs, replayed: number) {
   const ledger = new Ledger(path, span);
   const runs = new Map<string, Run>();
   const others = new Set<string>();
@@ -32,7 +32,7 @@ export async function readLockRuns(path: string, span: Span, { hostname, worker_
       ours = true;
       const waited = numberOf(event.wait_seconds);
       const until = Math.max(seen, at + (waited ?? 0) * SECOND);
-      if (!inSpan({ at, until }, span)) return;
+      if (seen > replayed || !inSpan({ at, until }, span)) return;
       const key = `${machine} ${id}`;
       const run = runs.get(key) ?? {
         project: null,

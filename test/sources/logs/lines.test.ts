@@ -29,7 +29,10 @@ test("a time is read with its offset, as UTC without one, and never rolled over"
 
 test("a cut-off line is counted even when the next runs into it, and leaves coverage partial", async () => {
   const tick = JSON.stringify({ time: iso(at(1)), msg: "tick" });
-  const report = await ofLog("scans", serviceLog([tick, tick.slice(0, -4), tick.slice(0, -4) + tick, "panic: private"]));
+  const report = await ofLog(
+    "scans",
+    serviceLog([tick, tick.slice(0, -4), tick.slice(0, -4) + tick, "panic: private"]),
+  );
   expect(report).toMatchObject({ skipped_lines: [{ malformed: 3 }], coverage: { status: "partial" } });
   expect(report.notes.join()).toContain("detent.log line 3");
   expect(JSON.stringify(report)).not.toContain("private");
@@ -38,5 +41,7 @@ test("a cut-off line is counted even when the next runs into it, and leaves cove
 test("a log of another day or another format is unavailable, and says what it holds", async () => {
   const old = logFile([{ time: iso(at(-30)), msg: "tick" }]);
   expect((await ofLog("startup", old)).answer).toMatch(/unavailable.*runs from 2026-09-12T18:00:00Z/);
-  expect((await ofLog("github-timing", logFile(["time=1 level=INFO msg=tick"]))).answer).toMatch(/unavailable.*no JSON log lines/);
+  expect((await ofLog("github-timing", logFile(["time=1 level=INFO msg=tick"]))).answer).toMatch(
+    /unavailable.*no JSON log lines/,
+  );
 });

@@ -4,7 +4,7 @@ import type { ReportDatasets } from "../../../reports/datasets.ts";
 import { sum, tally } from "../../../reports/tally.ts";
 import { type Fields, instantOf, nameOf, numberOf, objectsOf, readObject } from "../../logs/fields.ts";
 import { distinct, IN_PROJECTS } from "../bounds.ts";
-import { itemName, millis, stamp } from "../database.ts";
+import { itemName, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
 import { boundsOf, EVENTS, type Text, timedRows, wordReader } from "./select.ts";
 
@@ -23,8 +23,9 @@ export function selectActivity(reading: Reading): Profile[] {
   return timedRows<[item: Text, id: number]>(
     reading,
     EVENTS,
-    `select project_id, ${millis("started_at")}, ${itemName(database, EVENTS)}, id from ${EVENTS}
-     where ${IN_PROJECTS} and phase_type = 'agent_activity' and phase_name in (select value from json_each(:names))
+    "started_at",
+    `${itemName(database, EVENTS)}, id`,
+    `${IN_PROJECTS} and phase_type = 'agent_activity' and phase_name in (select value from json_each(:names))
        and event_day between :firstDay and :lastDay and started_at >= :from and started_at < :to`,
     {
       ...boundsOf(reading),

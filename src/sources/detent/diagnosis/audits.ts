@@ -3,7 +3,7 @@ import { inSpan, type ReportDatasets, UNFINISHED } from "../../../reports/datase
 import { firstIdAt, IN_PROJECTS } from "../bounds.ts";
 import { itemName, millis } from "../database.ts";
 import type { Reading } from "../history.ts";
-import { boundsOf, type Metric, type Text, timedRows, wordReader } from "./select.ts";
+import { boundsOf, DECISIONS, type Metric, type Text, timedRows, wordReader } from "./select.ts";
 
 type Audit = ReportDatasets["audits"];
 
@@ -11,7 +11,7 @@ const WAIT = "'security_audit_wait'";
 
 export function selectAudits(reading: Reading): Audit[] {
   const { database, span, now } = reading;
-  database.need("scheduler_decisions", "project_id", "reason", "decision_at");
+  database.need(DECISIONS, "project_id", "reason", "decision_at");
   database.need("codex_sessions", "project_id", "agent_role", "started_at", "completed_at");
   database.need("security_audit_runs", "project_id", "exit_status", "verdict", "started_at", "completed_at");
   const words = wordReader();
@@ -23,11 +23,19 @@ export function selectAudits(reading: Reading): Audit[] {
     firstResult: idAt("security_audit_runs", "completed_at", span.from - DAY),
     lastResult: idAt("security_audit_runs", "completed_at", span.to + DAY),
   };
-  const rows = (kind: Audit["kind"], table: string, [start, end]: string[], verdict: string, where: string) =>
+  const rows = (
+    kind: Audit["kind"],
+    table: string,
+    [start, end]: readonly [string, string],
+    verdict: string,
+    where: string,
+  ) =>
     timedRows<[end: Metric, item: Text, verdict: Text]>(
       reading,
       table,
-      `select project_id, ${millis(`${start}`)}, ${millis(`${end}`)}, ${itemName(database, table)}, ${verdict} from ${table} where ${where}`,
+      start,
+      `${millis(end)}, ${itemName(database, table)}, ${verdict}`,
+      where,
       parameters,
     ).map(([project, at, ended, item, said]) => ({
       project,
@@ -38,15 +46,15 @@ export function selectAudits(reading: Reading): Audit[] {
       verdict: words(said),
     }));
   const sessions = `select id from codex_sessions where ${IN_PROJECTS} and id < :lastSession and completed_at`;
-  const times = ["started_at", "completed_at"];
+  const times = ["started_at", "completed_at"] as const;
   return [
     ...rows(
       "wait",
-      "scheduler_decisions",
+      DECISIONS,
       ["decision_at", "decision_at"],
       "null",
       `${IN_PROJECTS} and decision_at >= :from and decision_at < :to
-       and ${WAIT} in (reason, ${database.optional("scheduler_decisions", "wait_reason")})`,
+       and ${WAIT} in (reason, ${database.optional(DECISIONS, "wait_reason")})`,
     ),
     ...rows(
       "session",

@@ -14,13 +14,14 @@ type Startup = ReportDatasets["startups"];
 export function selectStartups(reading: Reading): Startup[] {
   const { database } = reading;
   database.need(ATTEMPTS, "error_class", "error_message", "worker_metadata_json");
+  const evidence = inJson("worker_metadata_json", "backend_startup");
   const attempts = attemptRows<[ended: Metric, item: Text, evidence: Text, error: Text]>(
     reading,
-    `${millis("completed_at")}, ${itemName(database, ATTEMPTS)}, ${inJson("worker_metadata_json", "backend_startup")} as evidence, error_message`,
+    `${millis("completed_at")}, ${itemName(database, ATTEMPTS)}, ${evidence}, error_message`,
     `${STARTED} and ${onceEnded(reading, "terminal_state")} <> 'success' and (error_class glob 'backend_startup_*'
-       or (worker_metadata_json glob '*"backend_startup"*' and evidence is not null))`,
-  ).map(([project, at, ended, item, evidence, error]): Startup => {
-    const found = startupOf(readObject(evidence ?? ""), error);
+       or (worker_metadata_json glob '*"backend_startup"*' and ${evidence} is not null))`,
+  ).map(([project, at, ended, item, recorded, error]): Startup => {
+    const found = startupOf(readObject(recorded ?? ""), error);
     return { project, at, kind: "attempt", item, ...found, failed: found.failed ?? ended };
   });
   return [...attempts, ...admissionStartups(reading)];
@@ -34,8 +35,9 @@ function admissionStartups(reading: Reading): Startup[] {
   const rows = timedRows<[outcome: Text, error: Text]>(
     reading,
     ADMISSIONS,
-    `select project_id, ${millis("completed_at")}, outcome, error from ${ADMISSIONS}
-     where ${IN_PROJECTS} and completed_at >= :from and completed_at < :to and (error <> '' or
+    "completed_at",
+    "outcome, error",
+    `${IN_PROJECTS} and completed_at >= :from and completed_at < :to and (error <> '' or
        ${reading.database.optional(ADMISSIONS, "deferred_reason")} = 'agent_backend_capacity')`,
     boundsOf(reading),
   );

@@ -6,7 +6,7 @@ import { inJson, itemName, millis, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
 import { OF_ITEMS, rowsOfItems } from "../items.ts";
 import { DONE_ENTRY, FOUND_MERGED, MERGED, NATIVE_LANDING } from "../landings.ts";
-import { ATTEMPTS, EVENTS, type Metric, type Timed, timedRows } from "./select.ts";
+import { ATTEMPTS, EVENTS, type Metric, STARTED, type Timed, timedRows } from "./select.ts";
 
 type Rest = [item: string, strict: Metric];
 
@@ -18,31 +18,35 @@ export function selectMerges(reading: Reading): ReportDatasets["merges"][] {
   const { database, span, projects, items } = reading;
   database.need(EVENTS, "phase_type", "phase_name", "status", "reason", "identifier", "started_at", "event_day");
   database.need(ATTEMPTS, "identifier", "status_message", "worker_metadata_json");
-  const select = (table: string, time: string, strict: string) =>
-    `select project_id, ${millis(time)} as at, ${itemName(database, table)} as item, ${strict} from ${table} where item is not null and`;
-  const done = select(EVENTS, "started_at", `reason in ('${MERGED}', '${FOUND_MERGED}')`);
-  const merged = select(ATTEMPTS, "completed_at", NATIVE_LANDING);
+  const done = `${itemName(database, EVENTS)}, reason in ('${MERGED}', '${FOUND_MERGED}')`;
+  const merged = `${itemName(database, ATTEMPTS)}, ${NATIVE_LANDING}`;
 
   const ofItems = (asked: NonNullable<typeof items>) =>
     rowsOfItems<Timed<Rest>>(
       database,
       asked,
-      `${done} ${OF_ITEMS} and started_at < :to and ${DONE_ENTRY} and at is not null
-       union all ${merged} ${OF_ITEMS} and +id < :high and +completed_at < :to and ${MERGING} and at is not null`,
+      `select project_id, ${millis("started_at")} as at, ${done} from ${EVENTS}
+       where ${OF_ITEMS} and started_at < :to and ${DONE_ENTRY} and at is not null
+       union all select project_id, ${millis("completed_at")} as at, ${merged} from ${ATTEMPTS}
+       where ${OF_ITEMS} and +id < :high and +completed_at < :to and ${MERGING} and at is not null`,
       { to: stamp(span.to), high: firstIdAt(database, ATTEMPTS, "started_at", span.to) },
     );
   const ofSpan = () => {
     const { where, parameters } = laneEventsNear(database, span, projects, (lane) => lane === "done");
-    const entered = "status = 'entered' and ((started_at >= :from and started_at < :to) or at is null)";
-    return [
-      timedRows<Rest>(reading, EVENTS, `${done} ${where} and ${entered}`, parameters),
-      // A second earlier, for an attempt that ends as the span begins.
-      ...attemptsNear(database, { from: span.from - SECOND, to: span.to }, projects).map((near) =>
-        timedRows<Rest>(reading, ATTEMPTS, `${merged} ${near.where} and ${MERGING}`, near.parameters).filter(([, at]) =>
-          within(span, at),
-        ),
-      ),
-    ].flat();
+    // A second earlier, for an attempt that ends as the span begins.
+    const attempts = attemptsNear(database, { from: span.from - SECOND, to: span.to }, projects).flatMap((near) =>
+      timedRows<Rest>(reading, ATTEMPTS, "completed_at", merged, `${near.where} and ${MERGING}`, near.parameters),
+    );
+    return timedRows<Rest>(
+      reading,
+      EVENTS,
+      "started_at",
+      done,
+      `${where} and status = 'entered' and ${STARTED}`,
+      parameters,
+    )
+      .concat(attempts)
+      .filter(([, at, item]) => within(span, at) && item !== null);
   };
   return (items ? ofItems(items) : ofSpan()).map(([project, at, item, strict]) => ({
     project,

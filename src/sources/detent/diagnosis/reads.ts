@@ -9,7 +9,7 @@ const sessions = () => import("./sessions.ts");
 const failures = () => import("./failures.ts");
 
 /** The datasets that only reports read. Each loads its SQL on first use, so that `compare` does not pay for it. */
-export function diagnosisReads(history: History, { logs = {} }: DetentHost): Reader["read"] {
+export function diagnosisReads(history: History, { logs = {} }: DetentHost, replayed?: number): Reader["read"] {
   const lazy =
     <T>(load: () => Promise<(reading: Reading) => T[]>) =>
     async (query: Query) =>
@@ -31,6 +31,6 @@ export function diagnosisReads(history: History, { logs = {} }: DetentHost): Rea
     scans: lazy(async () => (await failures()).selectScans),
     activity: lazy(async () => (await import("./activity.ts")).selectActivity),
     deployments: lazy(async () => (await import("./deployments.ts")).selectDeployments),
-    ...logReads(logs),
+    ...logReads(logs, replayed),
   };
 }

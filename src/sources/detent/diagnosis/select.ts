@@ -1,9 +1,10 @@
 import { redact } from "../../../fingerprint/redact.ts";
-import { attemptsNear } from "../bounds.ts";
+import { attemptsNear, type Bound } from "../bounds.ts";
 import { millis, type Parameters, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
 
 export const ATTEMPTS = "work_attempts";
+export const DECISIONS = "scheduler_decisions";
 export const EVENTS = "workflow_phase_events";
 
 export type Text = string | null;
@@ -35,38 +36,49 @@ export function boundsOf({ span, projects }: Pick<Reading, "span" | "projects">)
 
 export type Timed<Rest extends unknown[]> = [project: string, at: number, ...Rest];
 
-/** Rows that start with a project and a time. One whose time cannot be read is declared, and left out. */
+/** As one JSON text, which crosses from SQLite faster than cell by cell. `from` is all that follows FROM. */
+export function manyRows<Row>({ database }: Reading, columns: string, from: string, parameters: Parameters): Row[] {
+  return JSON.parse(
+    database.value<string>(`select json_group_array(json_array(${columns})) from ${from}`, parameters) ?? "[]",
+  );
+}
+
+/** The rows of a table, known as `e`, with their project and time. One whose time cannot be read is declared, and left out. */
 export function timedRows<Rest extends unknown[]>(
-  { database, span, flaw }: Reading,
+  reading: Reading,
   table: string,
-  sql: string,
+  time: string,
+  columns: string,
+  where: string,
   parameters: Parameters,
 ): Timed<Rest>[] {
-  return database.rows<[string, Metric, ...Rest]>(sql, parameters).filter((row): row is Timed<Rest> => {
+  const { span, flaw } = reading;
+  const rows = manyRows<[string, Metric, ...Rest]>(
+    reading,
+    `project_id, ${millis(time)}, ${columns}`,
+    `${table} e where ${where}`,
+    parameters,
+  );
+  return rows.filter((row): row is Timed<Rest> => {
     if (row[1] === null)
-      flaw({ project: row[0], at: span.from, cause: `a ${table} row has a time that cannot be read` });
+      flaw({ project: row[0], at: span.from, cause: `a ${table} row has a ${time} that cannot be read` });
     return row[1] !== null;
   });
 }
 
-/** SQL for an attempt that started in the span, or at a time that cannot be read. */
-export const STARTED = "(at is null or (at >= :start and at < :end))";
+/** SQL for a row that started in the span, or at a time that cannot be read. */
+export const STARTED = "((started_at >= :from and started_at < :to) or unixepoch(started_at) is null)";
 
-/** The attempts near a span that meet a condition, which may use `at`, and the span as `:start` and `:end`. */
+/** The attempts near a span that meet a condition. */
 export function attemptRows<Rest extends unknown[]>(
   reading: Reading,
   columns: string,
   condition: string,
 ): Timed<Rest>[] {
-  const { database, span, projects } = reading;
-  return attemptsNear(database, span, projects).flatMap(({ where, parameters }) =>
-    timedRows<Rest>(
-      reading,
-      ATTEMPTS,
-      `select project_id, ${millis("started_at")} as at, ${columns} from ${ATTEMPTS} where ${where} and ${condition}`,
-      { ...parameters, start: span.from, end: span.to },
-    ),
-  );
+  const [inOrder, others] = attemptsNear(reading.database, reading.span, reading.projects);
+  const read = ({ where, parameters }: Bound) =>
+    timedRows<Rest>(reading, ATTEMPTS, "started_at", columns, `${where} and ${condition}`, parameters);
+  return read(inOrder).concat(read(others));
 }
 
 /** SQL for a value that an attempt has only once it ends, which in a replay it may not have. */

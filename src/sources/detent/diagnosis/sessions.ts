@@ -3,27 +3,41 @@ import type { ReportDatasets } from "../../../reports/datasets.ts";
 import { firstIdAt, IN_PROJECTS } from "../bounds.ts";
 import { itemName, millis, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
-import { ATTEMPTS, boundsOf, EVENTS, type Metric, metric, type Text, timedRows, wordReader } from "./select.ts";
+import {
+  ATTEMPTS,
+  boundsOf,
+  EVENTS,
+  type Metric,
+  metric,
+  STARTED,
+  type Text,
+  timedRows,
+  wordReader,
+} from "./select.ts";
 
 const LARGE = 30_000_000;
 const TOKENS = ["input_tokens", "cached_input_tokens", "output_tokens", "reasoning_output_tokens", "total_tokens"];
 
 type Tokens = [session: Metric, input: Metric, cached: Metric, output: Metric, reasoning: Metric, total: Metric];
 
+/** When the rows of a table that began before an instant had all completed, by its index of completions. */
+export function completedBy({ database, projects }: Reading, table: string, instant: number): number {
+  if (!database.has(table, "project_id", "started_at", "completed_at")) return instant;
+  const latest = database.value<number>(
+    `select ${millis("max(completed_at)")} from ${table} where ${IN_PROJECTS} and completed_at >= :after and +id < :high`,
+    {
+      projects: JSON.stringify(projects),
+      after: stamp(instant),
+      high: firstIdAt(database, table, "started_at", instant),
+    },
+  );
+  return latest ?? instant;
+}
+
 /** When every session that began before an instant had finished. Only finishes are indexed, so this bounds a read. */
-export function finishedBy({ database, projects, replay, now }: Reading, instant: number): string {
-  const latest = database.has("codex_sessions", "project_id", "started_at", "completed_at")
-    ? database.value<number>(
-        `select ${millis("max(completed_at)")} from codex_sessions where ${IN_PROJECTS} and completed_at >= :after and +id < :high`,
-        {
-          projects: JSON.stringify(projects),
-          after: stamp(instant),
-          high: firstIdAt(database, "codex_sessions", "started_at", instant),
-        },
-      )
-    : null;
-  const end = Math.max(instant, latest ?? instant) + DAY;
-  return stamp(replay ? Math.min(end, now) : end);
+export function finishedBy(reading: Reading, instant: number): string {
+  const end = completedBy(reading, "codex_sessions", instant) + DAY;
+  return stamp(reading.replay ? Math.min(end, reading.now) : end);
 }
 
 /** The rows of a table of usage whose session started in the span. */
@@ -32,8 +46,9 @@ function sessionRows<Rest extends unknown[]>(reading: Reading, table: string, co
   return timedRows<Rest>(
     reading,
     table,
-    `select project_id, ${millis("started_at")} as at, ${columns} from ${table} e
-     where finished_at between :from and :finished and ${condition} and ((started_at >= :from and started_at < :to) or at is null)`,
+    "started_at",
+    columns,
+    `finished_at between :from and :finished and ${condition} and ${STARTED}`,
     { ...boundsOf(reading), finished: finishedBy(reading, reading.span.to) },
   );
 }

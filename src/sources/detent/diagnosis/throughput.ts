@@ -1,8 +1,20 @@
 import { inSpan, type ReportDatasets } from "../../../reports/datasets.ts";
+import { tally } from "../../../reports/tally.ts";
 import { IN_PROJECTS, laneEventsNear } from "../bounds.ts";
 import { itemName, millis } from "../database.ts";
 import type { Reading } from "../history.ts";
-import { ATTEMPTS, attemptRows, boundsOf, EVENTS, type Metric, type Text, timedRows, wordReader } from "./select.ts";
+import {
+  ATTEMPTS,
+  attemptRows,
+  boundsOf,
+  DECISIONS,
+  EVENTS,
+  type Metric,
+  STARTED,
+  type Text,
+  timedRows,
+  wordReader,
+} from "./select.ts";
 
 export function selectDispatches(reading: Reading): ReportDatasets["dispatches"][] {
   const { database, span } = reading;
@@ -41,17 +53,22 @@ export function selectCodeAttempts(reading: Reading): ReportDatasets["codeAttemp
 /** By `reason`, since `wait_reason` can be prose. A poll refuses many issues in one second. */
 export function selectRefusals(reading: Reading): ReportDatasets["refusals"][] {
   const { database } = reading;
-  database.need("scheduler_decisions", "project_id", "result", "reason", "decision_at");
+  database.need(DECISIONS, "project_id", "result", "reason", "decision_at");
   const words = wordReader();
-  return timedRows<[reason: Text, count: number]>(
+  const rows = timedRows<[reason: Text]>(
     reading,
-    "scheduler_decisions",
-    `select project_id, ${millis("decision_at")},
-       coalesce(nullif(reason, ''), ${database.optional("scheduler_decisions", "wait_reason")}) as why, count(*)
-     from scheduler_decisions where ${IN_PROJECTS} and decision_at >= :from and decision_at < :to and result = 'skipped'
-     group by project_id, decision_at, why`,
+    DECISIONS,
+    "decision_at",
+    `coalesce(nullif(reason, ''), ${database.optional(DECISIONS, "wait_reason")})`,
+    `${IN_PROJECTS} and decision_at >= :from and decision_at < :to and result = 'skipped'`,
     boundsOf(reading),
-  ).map(([project, at, reason, count]) => ({ project, at, reason: words(reason), count }));
+  );
+  return tally(rows, [(row) => row[0], (row) => row[2], (row) => row[1]], (group, [project, at, reason]) => ({
+    project,
+    at,
+    reason: words(reason),
+    count: group.length,
+  }));
 }
 
 export function selectBlocks(reading: Reading): ReportDatasets["blocks"][] {
@@ -59,11 +76,8 @@ export function selectBlocks(reading: Reading): ReportDatasets["blocks"][] {
   database.need(EVENTS, "phase_type", "phase_name", "status", "reason", "started_at", "event_day");
   const { where, parameters } = laneEventsNear(database, span, projects, (lane) => lane === "blocked");
   const words = wordReader();
-  return timedRows<[reason: Text]>(
-    reading,
-    EVENTS,
-    `select project_id, ${millis("started_at")} as at, reason from ${EVENTS}
-     where ${where} and status = 'entered' and ((started_at >= :from and started_at < :to) or at is null)`,
-    parameters,
-  ).map(([project, at, reason]) => ({ project, at, reason: words(reason) }));
+  const entered = `${where} and status = 'entered' and ${STARTED}`;
+  return timedRows<[reason: Text]>(reading, EVENTS, "started_at", "reason", entered, parameters).map(
+    ([project, at, reason]) => ({ project, at, reason: words(reason) }),
+  );
 }
