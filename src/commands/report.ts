@@ -46,6 +46,12 @@ export async function run({ args, flags, block }: Request<typeof REPORT_FLAGS>, 
     const span = value.window ?? value.windows?.counted[row.window === "after" ? "after" : "before"];
     return { ...row, window_from: span?.from, window_to: span?.to, ...about };
   });
+  const [gap] = value.coverage.gaps;
+  if (gap && rows.length === 0) {
+    throw new InputError(
+      `There are no rows, but that is not known of ${gap.host}: ${gap.cause}. Leave out --csv to see every gap.`,
+    );
+  }
   const own = Object.keys(report.tables[table]?.columns ?? {});
   const fields = [...(value.windows ? ["window"] : []), ...own, "window_from", "window_to", ...Object.keys(about)];
   return { template: "report", value, raw: (await import("../render/csv.ts")).renderCsv(fields, rows) };
@@ -81,7 +87,9 @@ async function answer(name: string, chosen: Report, typed: Flags, context: Conte
   const inputs = sides.map((side) => inputOf(report, side, projects, leftOut));
   const found = inputs.map((input, index): Findings => {
     if (input.hosts.length > 0) return report.find({ ...input, rates, deployed: flags.deployed });
-    const causes = sides[index]?.reads.flatMap(({ host, causes: own }) => own.map(({ cause }) => `${host}: ${cause}`));
+    const causes = sides[index]?.reads.flatMap(({ host, causes: own }) =>
+      own.map(({ cause }) => (cause.startsWith(host) ? cause : `${host}: ${cause}`)),
+    );
     return { answer: `The ${name} report is unavailable. ${[...new Set(causes)].slice(0, 3).join("; ")}.`, tables: {} };
   });
   const side = (index: number) => (asked.pair ? SIDES[index] : undefined);

@@ -1,7 +1,8 @@
-import { readdirSync, statSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { piecesOf } from "../file/text.ts";
+import { StringDecoder } from "node:string_decoder";
 
+const PIECE = 2 ** 16;
 /** In characters. A transcript's line can hold an image. */
 const LONGEST_LINE = 2 ** 25;
 
@@ -17,8 +18,20 @@ export function filesAt(path: string, names: RegExp): string[] {
     .map((name) => join(path, name));
 }
 
+/** Read in this thread, since handing each piece over from another takes as long as parsing it. */
+function* piecesOf(path: string): Generator<string> {
+  const [buffer, decoder] = [Buffer.allocUnsafe(PIECE), new StringDecoder("utf8")];
+  const file = openSync(path, "r");
+  try {
+    for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer))
+      yield decoder.write(buffer.subarray(0, size));
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Hands over each line that is not blank, trimmed, until `take` returns false. One past the limit comes as "…". */
-export async function eachLine(path: string, take: (line: string, number: number) => unknown): Promise<void> {
+export function eachLine(path: string, take: (line: string, number: number) => unknown): void {
   let number = 0;
   let rest: string | null = "";
   const goesOn = (line: string | null) => {
@@ -26,7 +39,7 @@ export async function eachLine(path: string, take: (line: string, number: number
     number++;
     return trimmed === "" || take(trimmed, number) !== false;
   };
-  for await (const piece of piecesOf(path, statSync(path).size)) {
+  for (const piece of piecesOf(path)) {
     let from = 0;
     for (let end = piece.indexOf("\n"); end >= 0; end = piece.indexOf("\n", from)) {
       if (!goesOn(rest === null ? null : rest + piece.slice(from, end))) return;

@@ -5,16 +5,8 @@ import { eachLine } from "./lines.ts";
 /** A transcript's first record. Any later `session_meta` was copied from a parent. */
 export type Head = { file: string; id: string; parent: string | null; originator: unknown; at: number };
 
-const TOKEN_FIELDS = {
-  input: "input_tokens",
-  cached: "cached_input_tokens",
-  output: "output_tokens",
-  reasoning: "reasoning_output_tokens",
-  total: "total_tokens",
-} as const;
-
-export const TOKEN_KINDS = Object.keys(TOKEN_FIELDS) as (keyof typeof TOKEN_FIELDS)[];
-export type Usage = Record<keyof typeof TOKEN_FIELDS, number | null>;
+export const TOKEN_KINDS = ["input", "cached", "output", "reasoning", "total"] as const;
+export type Usage = Record<(typeof TOKEN_KINDS)[number], number | null>;
 
 /** What a line adds, without its text. A copy has a new time but the same `mark`. */
 export type Entry = { mark: string } & (
@@ -27,9 +19,9 @@ const INSTRUCTIONS = /^\s*(?:#*\s*AGENTS\.md|<user_instructions>)/;
 const SETTING = /^\s*<environment_context>/;
 
 /** Null if the first records hold none. */
-export async function headOf(file: string): Promise<Head | null> {
+export function headOf(file: string): Head | null {
   let head: Head | null = null;
-  await eachLine(file, (line, number) => {
+  eachLine(file, (line, number) => {
     const record = readObject(line);
     const meta = record?.type === "session_meta" ? objectOf(record.payload) : null;
     const at = instantOf(meta?.timestamp) ?? instantOf(record?.timestamp);
@@ -44,9 +36,14 @@ export async function headOf(file: string): Promise<Head | null> {
 
 function usageOf(value: unknown): Usage | null {
   const fields = objectOf(value);
-  return (
-    fields && (Object.fromEntries(TOKEN_KINDS.map((kind) => [kind, numberOf(fields[TOKEN_FIELDS[kind]])])) as Usage)
-  );
+  if (!fields) return null;
+  return {
+    input: numberOf(fields.input_tokens),
+    cached: numberOf(fields.cached_input_tokens),
+    output: numberOf(fields.output_tokens),
+    reasoning: numberOf(fields.reasoning_output_tokens),
+    total: numberOf(fields.total_tokens),
+  };
 }
 
 function textsOf(content: unknown): string[] {

@@ -13,7 +13,7 @@ const STARTUP_FAILED = "codex app-server startup failed";
  * Streams Detent's own log, and gives `take` the events of a span that match `wanted`. The rest are not parsed: one
  * counts as whole if it opens with its time, closes, and has no other line run into it.
  */
-export async function readService<T>(
+export function readService<T>(
   path: string,
   span: Span,
   wanted: RegExp,
@@ -22,7 +22,7 @@ export async function readService<T>(
 ) {
   const ledger = new Ledger(path, span);
   for (const file of filesAt(path, /\.(?:log|jsonl?|ndjson)(?:\.\d+)?$/)) {
-    await eachLine(file, (line, number) => {
+    eachLine(file, (line, number) => {
       const usual = line.startsWith(OPENING) && line.endsWith("}") && !line.includes(OPENING, 1);
       const seen = usual ? instantOf(line.slice(OPENING.length, line.indexOf('"', OPENING.length))) : null;
       if (seen !== null && !(within(span, seen) && wanted.test(line))) return ledger.saw(seen);

@@ -22,7 +22,7 @@ const UNKNOWN: Counts = {
 };
 
 /** The threads that the orchestrator started in a span. Nothing of a transcript is kept but ids and counts. */
-export async function readTranscripts(path: string, span: Span, replayed: number) {
+export function readTranscripts(path: string, span: Span, replayed: number) {
   const ledger = new Ledger(path, span);
   const files = filesAt(path, /\.jsonl$/i);
   const heads: Head[] = [];
@@ -30,7 +30,7 @@ export async function readTranscripts(path: string, span: Span, replayed: number
     // A name holds the day in the host's own zone, which spares opening the files of other days.
     const day = files.length > 1 ? instantOf(/^rollout-(\d{4}-\d\d-\d\d)/.exec(basename(file))?.[1]) : null;
     const far = day !== null && (day < span.from - 2 * DAY || day > span.to + DAY);
-    const head = far ? null : await headOf(file);
+    const head = far ? null : headOf(file);
     if (head) heads.push(head);
     if (head || far) ledger.saw(head?.at ?? day ?? 0);
     else ledger.skip(file, 1);
@@ -44,9 +44,9 @@ export async function readTranscripts(path: string, span: Span, replayed: number
     const { id, parent, at } = head;
     if (parent !== null && parent !== lineage.parent) {
       const file = byId.get(parent) ?? files.find((name) => name.endsWith(`${parent}.jsonl`));
-      lineage = { parent, marks: file ? await marksIn(file) : null };
+      lineage = { parent, marks: file ? marksIn(file) : null };
     }
-    const counts = lineage.marks ? await countOwn(head, lineage.marks, ledger, replayed) : UNKNOWN;
+    const counts = lineage.marks ? countOwn(head, lineage.marks, ledger, replayed) : UNKNOWN;
     rows.push({ project: null, at, kind: "thread", thread: id, parent, ...counts });
   }
   const others = heads.filter(({ at }) => within(span, at)).length - wanted.length;
@@ -54,9 +54,9 @@ export async function readTranscripts(path: string, span: Span, replayed: number
   return { ...ledger.read(rows, "Codex transcripts"), notes };
 }
 
-async function marksIn(file: string): Promise<Set<string>> {
+function marksIn(file: string): Set<string> {
   const marks = new Set<string>();
-  await eachLine(file, (line) => {
+  eachLine(file, (line) => {
     const entry = entryOf(readObject(line) ?? {});
     if (entry) marks.add(entry.mark);
   });
@@ -76,16 +76,11 @@ function added({ total, last }: Extract<Entry, { kind: "usage" }>, before: Usage
 }
 
 /** A thread's own counts. What it copied from its parent comes before its own first model call. */
-async function countOwn(
-  { file, parent }: Head,
-  copied: Set<string>,
-  ledger: Ledger,
-  replayed: number,
-): Promise<Counts> {
+function countOwn({ file, parent }: Head, copied: Set<string>, ledger: Ledger, replayed: number): Counts {
   const counts = { ...UNKNOWN, inherited: 0, tool_outputs: 0, tool_output_bytes: 0 };
-  let before: Extract<Entry, { kind: "usage" }> | null = null;
+  let before: Usage | null = null;
   let instructed = false;
-  await eachLine(file, (line, number) => {
+  eachLine(file, (line, number) => {
     const record = readObject(line);
     if (!record) return ledger.skip(file, number);
     const at = instantOf(record.timestamp);
@@ -95,13 +90,13 @@ async function countOwn(
     const own = counts.calls !== null || !copied.has(entry.mark);
     if (entry.kind === "usage") {
       // About half of all snapshots only repeat the one before.
-      if (own && entry.mark !== before?.mark) {
-        const step = added(entry, before?.total ?? null, parent !== null && counts.calls === null);
+      if (own && entry.total.total !== before?.total) {
+        const step = added(entry, before, parent !== null && counts.calls === null);
         if (counts.calls === null) counts.inherited = (entry.total.total ?? 0) - (step.total ?? 0) || counts.inherited;
         counts.calls = (counts.calls ?? 0) + 1;
         for (const kind of TOKEN_KINDS) if (step[kind] !== null) counts[kind] = (counts[kind] ?? 0) + step[kind];
       } else if (!own) counts.inherited = entry.total.total ?? 0;
-      before = entry;
+      before = entry.total;
     } else if (own && entry.kind === "output") {
       counts.tool_outputs++;
       counts.tool_output_bytes += entry.bytes;

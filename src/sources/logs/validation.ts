@@ -13,19 +13,22 @@ const ENDINGS = ["passed", "failed", "canceled", "wait_failed"];
 const larger = (a: number | null, b: number | null) => (a === null || (b !== null && b > a) ? b : a);
 
 /** Folds each run's lines into one row by their maxima, so that a line read twice changes nothing. */
-export async function readLockRuns(path: string, span: Span, { hostname, worker_host }: HostLogs, replayed: number) {
+export function readLockRuns(path: string, span: Span, { hostname, worker_host }: HostLogs, replayed: number) {
   const ledger = new Ledger(path, span);
   const runs = new Map<string, Run>();
   const others = new Set<string>();
   let ours = false;
+  // Each line of a run repeats its start, and reading a time is a good part of the work.
+  let start: { text?: unknown; at: number | null } = { at: null };
   for (const file of filesAt(path, /validation-events.*\.jsonl$/)) {
-    await eachLine(file, (line, number) => {
+    eachLine(file, (line, number) => {
       const event = readObject(line);
       if (!event) return ledger.skip(file, number);
       const [id, seen] = [nameOf(event.run_id), instantOf(event.at)];
       if (seen !== null) ledger.saw(seen);
       if (id === null) return ledger.legacy++;
-      const [at, machine] = [instantOf(event.started_at), nameOf(event.host)];
+      if (event.started_at !== start.text) start = { text: event.started_at, at: instantOf(event.started_at) };
+      const [at, machine] = [start.at, nameOf(event.host)];
       if (at === null || seen === null || machine === null) return ledger.skip(file, number);
       ledger.saw(at);
       if (hostname !== undefined && machine.toLowerCase() !== hostname.toLowerCase()) return others.add(machine);

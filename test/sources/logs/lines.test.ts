@@ -8,14 +8,14 @@ import { eachLine } from "../../../src/sources/logs/lines.ts";
 import { at, logFile, ofLog, serviceLog } from "../../reports/fleet.ts";
 import { scratch } from "../../support/terminal.ts";
 
-test("lines are the same wherever the pieces of a file end, and whatever ends a line", async () => {
+test("lines are the same wherever the pieces of a file end, and whatever ends a line", () => {
   const path = join(scratch(), "log");
   const line = fc.tuple(fc.constantFrom("a", "é", "😀"), fc.nat(40_000)).map(([text, count]) => text.repeat(count));
-  await fc.assert(
-    fc.asyncProperty(fc.array(line, { maxLength: 6 }), fc.constantFrom("\n", "\r\n"), async (lines, ending) => {
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 6 }), fc.constantFrom("\n", "\r\n"), (lines, ending) => {
       writeFileSync(path, `\uFEFF${lines.join(ending)}`);
       const found = [];
-      await eachLine(path, (text, number) => found.push([text, number]));
+      eachLine(path, (text, number) => found.push([text, number]));
       expect(found).toEqual(lines.flatMap((text, index) => (text ? [[text, index + 1]] : [])));
     }),
     { numRuns: 20 },
