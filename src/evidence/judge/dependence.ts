@@ -1,4 +1,4 @@
-import { plus, type Series, share, type Tally } from "./series.ts";
+import { plus, type Series, share, type Tally, total } from "./series.ts";
 import { failed, type Sample, type Trial } from "./trial.ts";
 
 /**
@@ -38,12 +38,9 @@ function scatter(series: Series, length: number): { seen: number; expected: numb
   const { batches } = series;
   const count = Math.round(batches.length / length);
   if (count < 2) return { seen: 0, expected: 0 };
-  const stretches = Array.from({ length: count }, () => ({ bad: 0, all: 0 }));
-  batches.forEach((batch, index) => {
-    const stretch = stretches[Math.floor((index * count) / batches.length)] as Tally;
-    stretch.bad += batch.bad;
-    stretch.all += batch.all;
-  });
+  const edge = (index: number) => Math.ceil((index * batches.length) / count);
+  const stretches: Tally[] = [];
+  for (let index = 0; index < count; index++) stretches.push(total(batches.slice(edge(index), edge(index + 1))));
   const rate = share(series);
   return { seen: spread(stretches, rate), expected: series.all * rate * (1 - rate) * (1 - 1 / count) };
 }
