@@ -1,4 +1,4 @@
-import { many, terminalOnly, time, toggle, word } from "../commands/flag.ts";
+import { choice, many, terminalOnly, time, toggle, word } from "../commands/flag.ts";
 
 export const ISSUE = /^([\w.-]+\/[\w.-]+)#([1-9]\d*)$/;
 
@@ -29,6 +29,7 @@ export const TERMINAL_FLAGS = {
   failed: terminalOnly(many(word("WORD", "an outcome word in a file that means failed"))),
   other: terminalOnly(many(word("WORD", "an outcome word in a file that means neither"))),
   zone: terminalOnly(word("ZONE", "the zone of times that name none; UTC otherwise")),
+  "date-order": terminalOnly(choice("order of dates", ["dmy", "mdy"], "how a file means 01/02/2026")),
   "complete-to": terminalOnly(time("the time to which a file is complete; its last row otherwise")),
   now: terminalOnly(time("replay that moment: later rows and live readbacks are ignored")),
   post: terminalOnly(

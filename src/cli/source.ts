@@ -11,7 +11,7 @@ import { openSource } from "../sources/open.ts";
 import type { Selection, Source } from "../sources/source.ts";
 import type { TerminalFlags } from "./session.ts";
 
-const FILE_FLAGS = ["column", "succeeded", "failed", "other", "complete-to"] as const;
+const FILE_FLAGS = ["column", "succeeded", "failed", "other", "date-order", "complete-to"] as const;
 
 /** Opens `--source`, which here, and only here, may be a path. */
 export async function openTyped(
@@ -48,6 +48,7 @@ function configOfPath(path: string, flags: TerminalFlags): SourceConfig | null {
     path,
     columns: Object.fromEntries(column.map((pair) => pair.split(/=(.*)/s, 2))),
     ...{ succeeded, failed, other, zone },
+    date_order: flags["date-order"],
     complete_to: completeTo === undefined ? undefined : iso(completeTo),
   });
 }

@@ -8,6 +8,9 @@ import type { Build, Readback } from "./rows.ts";
 /** How old a readback, or the end of a host's history, may be and still stand for now. */
 export const FRESH = 15 * MINUTE;
 
+/** How long a target may take to answer, which leaves room within five seconds. */
+export const READBACK_DEADLINE = 4000;
+
 export type Holding = { holds: "yes" | "no" | "reverted" | "unknown"; why: string };
 
 export function namesBuild({ version, commit }: Fix): boolean {

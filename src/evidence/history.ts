@@ -66,6 +66,11 @@ export function sampleOf(attempts: readonly Attempt[], span: Span): Sample<Attem
   return { span, trials: attempts.slice(firstAt(span.from), firstAt(span.to)) };
 }
 
+/** How many attempts some rows stand for. */
+export function attemptsIn(rows: readonly Attempt[]): number {
+  return rows.reduce((sum, { count }) => sum + count, 0);
+}
+
 /** The longest end of a span that every host of the project covers. */
 export function coveredEnd(reads: readonly HostRead<unknown>[], project: string, span: Span): Span {
   const gaps = reads.flatMap((read) => uncovered(read, project, [span]));

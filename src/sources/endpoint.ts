@@ -1,15 +1,14 @@
 import type { Endpoint } from "../config/sources/fields.ts";
+import { READBACK_DEADLINE } from "../evidence/builds.ts";
 import type { Build, Readback } from "../evidence/rows.ts";
 import { messageOf } from "../input/error.ts";
 import { httpGet } from "./http.ts";
 
-/** Leaves room within the five seconds that a readback may take. */
-const DEADLINE = 4000;
 const MOST_BYTES = 2 ** 21;
 
 /** Asks one target. All of its requests share one deadline, and any status but 200 is an error. */
 export function askerOf(tokenVariable: string | undefined): (url: string, accept?: string) => Promise<string> {
-  const signal = AbortSignal.timeout(DEADLINE);
+  const signal = AbortSignal.timeout(READBACK_DEADLINE);
   const token = tokenVariable && process.env[tokenVariable];
   return async (url, accept) => {
     if (tokenVariable && !token) throw new Error(`its token's variable ${tokenVariable} is not set`);

@@ -3,6 +3,7 @@ import { readDeployment } from "../../commands/evidence/fix.ts";
 import type { SourceConfig } from "../../config/server.ts";
 import { FRESH, targetOf } from "../../evidence/builds.ts";
 import { coverageOf } from "../../evidence/coverage.ts";
+import { attemptsIn } from "../../evidence/history.ts";
 import { countOf } from "../../evidence/phrases.ts";
 import type { HostRead } from "../../evidence/read.ts";
 import type { Attempt } from "../../evidence/rows.ts";
@@ -60,6 +61,5 @@ function history(subject: string, read: HostRead<Attempt>, day: Span, now: numbe
       "it can be read, but nothing ran in the last day",
       "If work did run, check that the configuration names the right history.",
     );
-  const count = read.rows.reduce((sum, row) => sum + row.count, 0);
-  return ok(subject, `${countOf(count, "attempt")} in the last day, the latest ${roughDuration(now - latest)} ago`);
+  return ok(subject, `${countOf(attemptsIn(read.rows), "attempt")} in the last day, the latest ${roughDuration(now - latest)} ago`);
 }

@@ -3,13 +3,12 @@ import { nearest } from "../../input/suggest.ts";
 import { iso, shortTime } from "../../input/time.ts";
 import { describeBuild } from "../builds.ts";
 import { hostsWithGaps } from "../coverage.ts";
-import { coveredEnd, hostsUnread, sampleOf } from "../history.ts";
+import { attemptsIn, coveredEnd, hostsUnread, sampleOf } from "../history.ts";
 import { judgeAbsence } from "../judge/absence.ts";
 import { isWordless, strikes } from "../onset.ts";
 import { countOf } from "../phrases.ts";
 import type { Claim, TrackedFailure } from "../results.ts";
 import type { Attempt } from "../rows.ts";
-import { within } from "../span.ts";
 import { earlierThan } from "../windows.ts";
 import { type Case, type Evidence, holderOf, type Inquiry, oldBuildTest, sinceRollout } from "./case.ts";
 import { claim, unlessUnread, worstOf } from "./claim.ts";
@@ -60,9 +59,9 @@ export function failureGone(
           .at(-1)
           ?.failures.find((one) => one.fingerprint === fingerprint)
           ?.text?.slice(0, 500) ?? null,
-      before: hits.filter(({ started }) => within(windows.counted.before, started)).length,
-      after: hits.filter(({ started }) => within(windows.counted.after, started)).length,
-      since: returns.length,
+      before: attemptsIn(sampleOf(hits, windows.counted.before).trials),
+      after: attemptsIn(sampleOf(hits, windows.counted.after).trials),
+      since: attemptsIn(returns),
       last_seen: hits.length ? iso((hits.at(-1) as Attempt).started) : null,
     };
     if (returns.length) return { failure, resumedAt: null, found: returned(fingerprint, returns) };
@@ -125,7 +124,7 @@ function returned(fingerprint: string, returns: Attempt[]): Claim {
   const last = returns.at(-1) as Attempt;
   return claim(
     "refuted",
-    `${fingerprint} struck ${countOf(returns.length, "time")} since the rollout, last at ${shortTime(last.started)} on ${last.host}.`,
+    `${fingerprint} struck ${countOf(attemptsIn(returns), "time")} since the rollout, last at ${shortTime(last.started)} on ${last.host}.`,
     {
       next: `Find why ${fingerprint} is still there: start from ${last.item ?? "the attempt"} on ${last.host}`,
       receipts: returns.slice(-5).map(receiptOf),
@@ -153,7 +152,7 @@ function unlessWordless(found: Claim, withFix: readonly Attempt[]): Claim {
   if (!last || found.status === "refuted" || found.status === "unknown") return found;
   return claim(
     "unknown",
-    `${countOf(wordless.length, "failure")} since the rollout left no text, so the tracked one may be among them.`,
+    `${countOf(attemptsIn(wordless), "failure")} since the rollout left no text, so the tracked one may be among them.`,
     {
       next: `Look at what failed: ${receiptOf(last)}`,
       receipts: wordless.slice(-5).map(receiptOf),

@@ -81,7 +81,7 @@ function requireOneOrder(file: string, { orders }: Times, setting: DateOrder | u
   if (against) throw new InputError(`"${against}" in ${file} does not fit the date order ${setting}. Correct one.`);
   if (assumed && !dmy && !mdy && !setting) {
     throw new InputError(
-      `"${assumed}" in ${file} may be day first or month first, and no row settles it. ${remedy}, or set date_order to dmy or mdy in a configured source.`,
+      `"${assumed}" in ${file} may be day first or month first, and no row settles it. ${remedy}, or give --date-order dmy or mdy (date_order, in a configuration).`,
     );
   }
 }
