@@ -1,13 +1,12 @@
 import * as z from "zod";
+import { READBACK_DEADLINE } from "../evidence/builds.ts";
 import type { Readback } from "../evidence/rows.ts";
-import { SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
 import { type Ask, askers, askWithin, unanswered } from "./ask.ts";
 import type { GitHub } from "./client.ts";
 import { instant, shortSha } from "./shapes.ts";
 
 const LOOKED_AT = 10;
-export const READBACK_DEADLINE = 4.5 * SECOND;
 
 const deployments = z.array(z.object({ id: z.number(), sha: z.string(), ref: z.string() }));
 const statuses = z.array(z.object({ state: z.string(), created_at: instant }));

@@ -61,5 +61,8 @@ function history(subject: string, read: HostRead<Attempt>, day: Span, now: numbe
       "it can be read, but nothing ran in the last day",
       "If work did run, check that the configuration names the right history.",
     );
-  return ok(subject, `${countOf(attemptsIn(read.rows), "attempt")} in the last day, the latest ${roughDuration(now - latest)} ago`);
+  return ok(
+    subject,
+    `${countOf(attemptsIn(read.rows), "attempt")} in the last day, the latest ${roughDuration(now - latest)} ago`,
+  );
 }

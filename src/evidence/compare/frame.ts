@@ -1,6 +1,7 @@
 import { formatDuration } from "../../input/duration.ts";
 import { coverageOf } from "../coverage.ts";
 import { type History, projectsIn, rowsOf } from "../history.ts";
+import type { HostRead } from "../read.ts";
 import type { Comparison } from "../results.ts";
 import { isoSpan, lengthOf, type Span, within } from "../span.ts";
 import type { Windows } from "../windows.ts";
@@ -33,6 +34,7 @@ export function frameOf(
   { source, windows, projects, inferred }: Question,
   history: History,
   spans: readonly Span[],
+  more: readonly HostRead<unknown>[] = [],
 ): Omit<Comparison, "projects"> {
   const { before, after, closed, counted } = windows;
   return {
@@ -44,7 +46,7 @@ export function frameOf(
       length: formatDuration(lengthOf(after)),
       so_far: closed ? null : { before: isoSpan(counted.before), after: isoSpan(counted.after) },
     },
-    coverage: coverageOf([...history.attempts, ...(history.landings ?? [])], spans, projects ?? "all"),
+    coverage: coverageOf([...history.attempts, ...(history.landings ?? []), ...more], spans, projects ?? "all"),
     inferred,
   };
 }

@@ -37,7 +37,12 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
       for (const { fingerprint } of failures) if (fingerprint && started < windows.at) seen.add(fingerprint);
   }
   const projects = cases.map((each) => verifyProject(each, inquiry, evidence, targets, seen));
-  const frame = frameOf(inquiry, evidence, [windows.before, sinceRollout(inquiry)]);
+  // Receipts are needed only from the rollout on.
+  const receipts = evidence.receipts?.map((read) => ({
+    ...read,
+    covered: [...read.covered, { span: windows.before, projects: "all" as const }],
+  }));
+  const frame = frameOf(inquiry, evidence, [windows.before, sinceRollout(inquiry)], receipts);
   const runners = runnerExceptions(cases, inquiry, evidence, targets, namesBuild(fix));
   // A host that is away has unread history too, and waking it is the one remedy for both.
   const away = targets.filter(({ state }) => state === "offline" || state === "stale").map(({ name }) => name);

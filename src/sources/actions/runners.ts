@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { READBACK_DEADLINE } from "../../evidence/builds.ts";
 import type { Readback } from "../../evidence/rows.ts";
 import { askWithin, pagesOf, Unanswered, unanswered } from "../../github/ask.ts";
-import { READBACK_DEADLINE } from "../../github/deployments.ts";
 import type { Api } from "./api.ts";
 
 const runnersShape = z

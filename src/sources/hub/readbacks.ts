@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { READBACK_DEADLINE } from "../../evidence/builds.ts";
 import type { Readback } from "../../evidence/rows.ts";
 import { DAY } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
@@ -8,8 +9,6 @@ import { diagnostics, hubBuild, runners } from "./answers.ts";
 import { type Client, hubClient, refusedWith } from "./client.ts";
 import { type Hub, type Project, routeIn } from "./hub.ts";
 
-/** Leaves room within the five seconds that readbacks may take. */
-const DEADLINE = 4000;
 const UNLISTED = "unlisted runners";
 
 type Runner = z.infer<typeof runners>[number];
@@ -21,7 +20,7 @@ function without(target: string, projects: Readback["projects"], answer: Readbac
 /** The Hub's build and each runner's. Runners that could not be listed are a target too, so none is overlooked. */
 export async function readBackHub(hub: Hub): Promise<Readback[]> {
   if (hub.around.replay) return [without("hub", "all", "unasked", "a replay reads nothing back")];
-  const signal = AbortSignal.timeout(DEADLINE);
+  const signal = AbortSignal.timeout(READBACK_DEADLINE);
   const client = hubClient(hub.config, { atOnce: 64, budget: Number.POSITIVE_INFINITY, signal });
   const [own, others] = await Promise.all([hubItself(hub, client), listedRunners(hub, client)]);
   return [own, ...others];

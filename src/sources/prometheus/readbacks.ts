@@ -1,12 +1,11 @@
 import type { PrometheusConfig } from "../../config/sources/prometheus.ts";
+import { READBACK_DEADLINE } from "../../evidence/builds.ts";
 import type { Readback } from "../../evidence/rows.ts";
 import { SECOND } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
 import { buildOf } from "../endpoint.ts";
 import { evaluate, type Series } from "./api.ts";
 
-/** Leaves room within the five seconds that a readback may take. */
-const DEADLINE = 4 * SECOND;
 const UNREAD = { running: null, staged: null, observed: null, custody: null };
 
 /** The build of each instance. One that counts attempts, or is down, is a target whether or not it states a build. */
@@ -17,7 +16,7 @@ export async function readBuilds(
   now: number,
 ): Promise<Readback[]> {
   const { total, project_label: label } = config;
-  const signal = AbortSignal.timeout(DEADLINE);
+  const signal = AbortSignal.timeout(READBACK_DEADLINE);
   const by = `count by (job, instance${label ? `, ${label}` : ""})`;
   const queries = [`timestamp(${buildInfo})`, `${by} (${total})`, `${by} (count_over_time(${total}[1d]))`, "up == 0"];
   const silent = (target: string, detail: string): Readback => ({
