@@ -25,7 +25,8 @@ for (const [name, work] of [
 }
 
 const word = (n) => id(n).replace(/./g, (digit) => "ghjklmnpqrstvwxz"[Number.parseInt(digit, 16)]);
-const unlike = (count) => Array.from({ length: count }, (_, n) => `${word(n % 997)} lost ${word(n)} on ${word(n % 89)}`);
+const unlike = (count) =>
+  Array.from({ length: count }, (_, n) => `${word(n % 997)} lost ${word(n)} on ${word(n % 89)}`);
 const [few, many] = [unlike(10_000), unlike(80_000)];
 const growth = (await seconds(() => groupMessages(many), 1)) / (await seconds(() => groupMessages(few), 3));
 figure("families of 8 times as many unlike messages", `${growth.toFixed(1)} times as long`, "under 20", growth < 20);
@@ -40,10 +41,42 @@ for (const megabytes of [100, 300]) {
   const taken = await seconds(() => (run = recovery(["fingerprint", "--log", path, "--json"], { memory: true })), 1);
   const found = JSON.parse(run.stdout).cause.includes("TestLease");
   const limit = (3 * megabytes) / 100;
-  figure(`a ${megabytes} MB log`, `${taken.toFixed(2)} s, ${Math.round(run.megabytes)} MB`, `${limit} s`, found && taken < limit);
+  figure(
+    `a ${megabytes} MB log`,
+    `${taken.toFixed(2)} s, ${Math.round(run.megabytes)} MB`,
+    `${limit} s`,
+    found && taken < limit,
+  );
 }
 
-const ODD = ["a", "1", " ", "a.", "a-", "a/", "a\\", "1:", '"', "'a ", "a@", "://", "/a?", "eyJ", "eyJ-", "sk-", "token=", "\x1b[", " at a(", "C:\\a ", "1 ", "--- FAIL: ", "_", "a > ", "curl ", "\n"];
+const ODD = [
+  "a",
+  "1",
+  " ",
+  "a.",
+  "a-",
+  "a/",
+  "a\\",
+  "1:",
+  '"',
+  "'a ",
+  "a@",
+  "://",
+  "/a?",
+  "eyJ",
+  "eyJ-",
+  "sk-",
+  "token=",
+  "\x1b[",
+  " at a(",
+  "C:\\a ",
+  "1 ",
+  "--- FAIL: ",
+  "_",
+  "a > ",
+  "curl ",
+  "\n",
+];
 let worst = { ratio: 0, piece: "" };
 for (const piece of ODD) {
   const cost = (length) => {

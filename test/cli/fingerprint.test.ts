@@ -33,5 +33,8 @@ test.each([
   [() => ["--log", saved("PK", "logs.zip")], "Unpack it"],
   [() => ["--lines", saved(Buffer.from("lost 1\n", "utf16le"))], "Save it as UTF-8"],
 ])("refuses bad input %#", async (flags, message) => {
-  expect(await recovery(["fingerprint", ...flags()])).toMatchObject({ status: 2, err: expect.stringContaining(message) });
+  expect(await recovery(["fingerprint", ...flags()])).toMatchObject({
+    status: 2,
+    err: expect.stringContaining(message),
+  });
 });

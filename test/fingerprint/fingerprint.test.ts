@@ -26,7 +26,10 @@ test.each([
   [java("ConnectException", "Pool.take", 10), java("ConnectException", "Pool.take", 77)],
   [python("main", 3), python("serve", 40)],
   ["Error: no at take (/a/b.js:1:2) at run (/a/c.js:3:4)", "Error: no\n    at take (C:\\b.js:9:9)"],
-  ["panic: no\n\ngoroutine 1 [running]:\nmain.take(0x1)\n\t/a.go:1", "panic: no\n\ngoroutine 77 [running]:\nmain.take(0xc0)\n\t/b.go:9\nmain.main()"],
+  [
+    "panic: no\n\ngoroutine 1 [running]:\nmain.take(0x1)\n\t/a.go:1",
+    "panic: no\n\ngoroutine 77 [running]:\nmain.take(0xc0)\n\t/b.go:9\nmain.main()",
+  ],
 ])("%j and %j are one failure", (one, other) => {
   expect(fingerprint(one)).toBe(fingerprint(other));
 });

@@ -5,13 +5,17 @@ import { causeOfLog } from "../../src/fingerprint/log/cause.ts";
 /** What each tool prints. The cause is the line that starts with », and each N differs between runs. */
 const OUTPUTS = {
   go: "=== RUN   TestLease\n»--- FAIL: TestLease (0.Ns)\n    lease_test.go:N: wanted a lease\nFAIL\nFAIL\tacme/api\t0.Ns",
-  pytest: "____ test_sum ____\nE   assert 1 == 2\n»FAILED tests/test_a.py::test_sum - assert 1 == 2\n== 1 failed in N.1s ==",
-  python: "Traceback (most recent call last):\n  File \"a.py\", line N, in <module>\n    import yaml\n»ModuleNotFoundError: No module named 'yaml'",
-  rspec: "Failures:\n  1) Cart adds\n     Failure/Error: expect(a).to eq 2\nN examples, 1 failure\n»rspec ./spec/cart_spec.rb:N # Cart adds",
+  pytest:
+    "____ test_sum ____\nE   assert 1 == 2\n»FAILED tests/test_a.py::test_sum - assert 1 == 2\n== 1 failed in N.1s ==",
+  python:
+    "Traceback (most recent call last):\n  File \"a.py\", line N, in <module>\n    import yaml\n»ModuleNotFoundError: No module named 'yaml'",
+  rspec:
+    "Failures:\n  1) Cart adds\n     Failure/Error: expect(a).to eq 2\nN examples, 1 failure\n»rspec ./spec/cart_spec.rb:N # Cart adds",
   minitest: "  1) Failure:\n»CartTest#test_adds [test/cart_test.rb:N]:\nExpected: 2\nN runs, 1 failures",
   jest: "FAIL src/cart.test.js\n»  ● cart › adds\n    expect(received).toBe(expected)\nTests: 1 failed, N passed\nnpm ERR! Test failed.",
   mocha: "  N passing (Nms)\n  1 failing\n  1) Cart\n»       adds an item:\n     AssertionError: expected 1 to equal 2",
-  eslint: "/src/a.js\n»  N:7  error  'x' is never used  no-unused-vars\n✖ 1 problem (1 error, 0 warnings)\nnpm ERR! code ELIFECYCLE",
+  eslint:
+    "/src/a.js\n»  N:7  error  'x' is never used  no-unused-vars\n✖ 1 problem (1 error, 0 warnings)\nnpm ERR! code ELIFECYCLE",
   tsc: "»src/a.ts(N,5): error TS2322: Type 'string' is not assignable to type 'number'.",
   rust: "»error[E0308]: mismatched types\n --> src/a.rs:N:5\nerror: aborting due to previous error\nerror: could not compile `a`",
   gcc: "»src/a.c:N:3: error: unknown type name 'pool'\nmake[1]: *** [a.o] Error 1\nmake: *** [all] Error 2",
@@ -25,17 +29,22 @@ const OUTPUTS = {
   clojure: "»FAIL in (adds) (cart_test.clj:N)\nexpected: (= 1 2)\n1 failures, 0 errors.",
   perl: "»#   Failed test 'adds'\n#   at t/cart.t line N.\nt/cart.t .. Dubious, test returned 1\nResult: FAIL",
   busted: "Failure → spec/cart_spec.lua @ N\n»cart adds\nspec/cart_spec.lua:N: Expected objects to be equal.",
-  testthat: "»── 1. Failure: adds (@test-cart.R#N) ──\n1 not equal to 2.\nError: testthat unit tests failed\nExecution halted",
+  testthat:
+    "»── 1. Failure: adds (@test-cart.R#N) ──\n1 not equal to 2.\nError: testthat unit tests failed\nExecution halted",
   xctest: "»/src/CartTests.m:N: error: -[CartTests testAdds] : (1) is not equal to (2)\n** TEST FAILED **",
   maven: "»[ERROR] /src/Cart.java:[N,5] cannot find symbol\n[INFO] BUILD FAILURE\n[ERROR] -> [Help 1]",
   gradle: "»CartTest > adds() FAILED\n* What went wrong:\nExecution failed for task ':test'.\nBUILD FAILED in Ns",
   tex: "»! Undefined control sequence.\nl.N \\cart\nNo pages of output.",
   shellcheck: "In a.sh line N:\necho $x\n»     ^-- SC2086: Double quote to prevent globbing",
   shell: "»./ci.sh: line N: cart: command not found",
-  unknown: "comparing N files\n»the changelog has no entry for this release",
 };
 
-const NOISE = ["✓ reports an error", "warning: failed to load the cache", "Error: retrying the mirror", "cc -Werror -c error.c"];
+const NOISE = [
+  "✓ reports an error",
+  "warning: failed to load the cache",
+  "Error: retrying the mirror",
+  "cc -Werror -c error.c",
+];
 const filler = (count) => Array.from({ length: count }, (_, line) => `step ${line} is done`);
 
 const FORMS = {
@@ -56,7 +65,14 @@ const FORMS = {
 };
 
 const logOf = (form, output, run) =>
-  FORMS[form]([...NOISE, ...filler(40 + run), ...output.replace("»", "").replace(/N(?![a-rt-zA-Z])(?<![A-Z]N)/g, run).split("\n")]);
+  FORMS[form]([
+    ...NOISE,
+    ...filler(40 + run),
+    ...output
+      .replace("»", "")
+      .replace(/N(?![a-rt-zA-Z])(?<![A-Z]N)/g, run)
+      .split("\n"),
+  ]);
 
 test.each(Object.entries(OUTPUTS))("finds the cause in the output of %s, the same in any run", async (_, output) => {
   const found = await causeOfLog([logOf("travis", output, 12)]);
@@ -70,8 +86,16 @@ test.each(Object.entries(OUTPUTS))("finds the cause in the output of %s, the sam
 
 test("the order in which tests failed makes no difference", async () => {
   const failed = ["--- FAIL: TestA (1s)", "--- FAIL: TestB (1s)"];
-  const [one, other] = await Promise.all([failed, failed.toReversed()].map((lines) => causeOfLog([FORMS.actions(lines)])));
+  const [one, other] = await Promise.all(
+    [failed, failed.toReversed()].map((lines) => causeOfLog([FORMS.actions(lines)])),
+  );
   expect(one.fingerprint).toBe(other.fingerprint);
+});
+
+test("a step that fails in unknown words is told by its last ones", async () => {
+  const last = "the changelog has no entry for this release";
+  expect((await causeOfLog([FORMS.actions([...filler(9), last])])).cause).toBe(last);
+  expect((await causeOfLog([logOf("actions", last, 1)])).excerpt).toContain(last);
 });
 
 test("a silent step is told by its command, and a log without a failure has no cause", async () => {
@@ -82,7 +106,8 @@ test("a silent step is told by its command, and a log without a failure has no c
 test("finds a cause megabytes before the end, in bytes cut anywhere, and redacts it", async () => {
   const bytes = Buffer.from(FORMS.actions(["● café › mails ana@example.com", ...filler(60_000)]));
   async function* pieces() {
-    for (let at = 0; at < bytes.length; at += at < 400 ? 1 : 50_001) yield bytes.subarray(at, at + (at < 400 ? 1 : 50_001));
+    for (let at = 0; at < bytes.length; at += at < 400 ? 1 : 50_001)
+      yield bytes.subarray(at, at + (at < 400 ? 1 : 50_001));
   }
   const { cause, excerpt } = await causeOfLog(pieces());
   expect(cause).toBe("● café › mails [email]");

@@ -74,7 +74,14 @@ test.each([
 });
 
 test("redacting again changes nothing, and never changes a fingerprint", () => {
-  const parts = [...PLACES.flatMap(([text]) => text.split(/(?=[ :=/@])/)), ...TOKENS.slice(0, 3), "\x1b", "[0m", '"', "\n"];
+  const parts = [
+    ...PLACES.flatMap(([text]) => text.split(/(?=[ :=/@])/)),
+    ...TOKENS.slice(0, 3),
+    "\x1b",
+    "[0m",
+    '"',
+    "\n",
+  ];
   const texts = fc.array(fc.oneof(fc.constantFrom(...parts), fc.string({ maxLength: 3 })), { maxLength: 14 });
   fc.assert(
     fc.property(texts, (pieces) => {
