@@ -1,4 +1,5 @@
 import { withoutFrames } from "./frames.ts";
+import { remembering } from "./remember.ts";
 
 /** Stands for whatever differs between two occurrences of one failure. */
 export const ANY = "§";
@@ -25,6 +26,9 @@ const CODES = new RegExp(
   ].join("|"),
   "gi",
 );
+
+/** Levelling these first is cheap, and makes most occurrences of a failure one text, whose masking is remembered. */
+const PLAIN_NUMBER = /\b(?:\d(?<!(?:ORA|utf|UTF|sha)-.)\w*|[a-f]{1,8}\d[\da-f]{4,}\b)/g;
 
 const QUOTED = /["'“‘](?<![\w"'\\].)(?:(?<=")[^"]{0,200}"|(?<=')[^']{0,200}'|(?<=[“‘])[^“”‘’]{0,200}[”’])(?!\w)/g;
 /** After these a quotation names the failure, and is no mere value. */
@@ -83,11 +87,8 @@ function maskWord(word: string, at: number, text: string): string {
   return ANY;
 }
 
-/** What stays of a redacted message once ids, times, paths, sizes and quoted values are masked. */
-export function mask(redacted: string): string {
-  let text = withoutFrames(redacted).replace(/\s{2,}|[^\S ]|\.{3,}(?![/\\])/g, " ");
-  if (text.includes("[")) text = text.replace(/\[(?:redacted|email)\]/g, ANY);
-  text = text.replace(CODES, protect).replace(QUOTED, maskQuoted);
+const maskValues = remembering((levelled) => {
+  let text = levelled.replace(/\[(?:redacted|email)\]/g, ANY).replace(QUOTED, maskQuoted);
   if (text.includes("://")) text = text.replace(URL, ":$1");
   if (text.includes("\\")) text = text.replace(WINDOWS_PATH, ANY);
   return text
@@ -96,4 +97,10 @@ export function mask(redacted: string): string {
     .replace(DATE_WORDS, ANY)
     .replace(RUN, ANY)
     .trim();
+});
+
+/** What stays of a redacted message once ids, times, paths, sizes and quoted values are masked. */
+export function mask(redacted: string): string {
+  const line = withoutFrames(redacted).replace(/\s{2,}|[^\S ]|\.{3,}(?![/\\])/g, " ");
+  return maskValues(line.replace(CODES, protect).replace(PLAIN_NUMBER, "0"));
 }
