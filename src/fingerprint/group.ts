@@ -44,7 +44,7 @@ export function groupMessages(texts: readonly string[]): Grouping {
   const families = new Map<string, Grouping["families"][number]>();
   const familyOf = new Map<string, string>();
   for (const { shape, ...member } of [...members.values()].sort((a, b) => b.count - a.count)) {
-    const family = `fam-${hash("sha256", templates.get(shape) ?? shape).slice(0, 12)}`;
+    const family = `fam-${hash("sha256", templates.get(shape) ?? shape).slice(-12)}`;
     const entry = families.get(family) ?? { family, count: 0, fingerprints: [] };
     entry.count += member.count;
     entry.fingerprints.push(member);

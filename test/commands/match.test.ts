@@ -72,6 +72,7 @@ describe("match", () => {
   test("answers without a source, and refuses what is no failure", async () => {
     expect((await recovery(["match", stall(1)])).out).toContain(`The fingerprint is ${STALL}`);
     expect((await recovery(["match"])).status).toBe(2);
+    expect((await recovery(["match", "boom", "--config", join(scratch(), "gone.yml")])).status).toBe(2);
     expect((await recovery(["match", "fp-7c1e"])).err).toContain("not a fingerprint");
   });
 

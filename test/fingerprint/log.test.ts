@@ -95,6 +95,8 @@ test("the order in which tests failed makes no difference", async () => {
 test("a step that fails in unknown words is told by its last ones", async () => {
   const last = "the changelog has no entry for this release";
   expect((await causeOfLog([FORMS.actions([...filler(9), last])])).cause).toBe(last);
+  const travis = `$ ./check\n${last}\nThe command "./check" failed and exited with 1 during .`;
+  expect((await causeOfLog([travis])).cause).toBe(last);
   expect((await causeOfLog([logOf("actions", last, 1)])).excerpt).toContain(last);
 });
 

@@ -1,3 +1,4 @@
+import { ACTIONS, sourcesFor } from "../../config/server.ts";
 import { type Coverage, coverageOf } from "../../evidence/coverage.ts";
 import { type HostRead, includes, type Projects } from "../../evidence/read.ts";
 import type { Attempt, Signal } from "../../evidence/rows.ts";
@@ -25,17 +26,19 @@ const JOB_SPAN = 7 * DAY;
 
 /** The attempts and signals to look for a failure in; or, when no source was named and none is at hand, why not. */
 export async function readHistory(flags: FlagsOf<typeof MATCH_FLAGS>, context: Context): Promise<History | string> {
-  const { incident } = context;
+  const { incident, config } = context;
   const to = Math.min(flags.to ?? context.now, context.now);
   if (flags.from !== undefined && flags.from >= to)
     throw new InputError(`--from ${iso(flags.from)} is not before ${iso(to)}. Give an earlier time.`);
+  // With nothing configured or named, the fingerprint and its issues are still worth having.
+  const optional = flags.source === undefined && sourcesFor(config, context.repo).every((name) => name === ACTIONS);
   const source = await context
     .source(flags.source, {
       branch: flags.branch ?? incident?.branch ?? undefined,
       job: flags.job ?? (incident?.jobs.length ? incident.jobs : undefined),
     })
     .catch((error: unknown) => {
-      if (error instanceof InputError && flags.source === undefined) return error.message;
+      if (error instanceof InputError && optional) return error.message;
       throw error;
     });
   if (typeof source === "string") return source;

@@ -1,6 +1,6 @@
 import type { Line } from "./lines.ts";
 import { ECHO, FRAME, HARMLESS, SIGNS, type Sign, SURE } from "./signs.ts";
-import type { Step } from "./steps.ts";
+import { endsStep, type Step } from "./steps.ts";
 
 /** A line that may be the cause. `step` counts the failed steps, and is -1 outside them. */
 export type Clue = { at: number; sign: Sign; step: number; score: number };
@@ -22,8 +22,9 @@ export function cluesIn(lines: readonly Line[], steps: readonly Step[]): Clue[] 
   for (const [at, line] of lines.entries()) {
     while ((steps[step]?.to ?? at) < at) step++;
     const sign = signOf(line);
-    if (!sign) continue;
     const within = steps[step];
+    // Unless it tells of a timeout, the line that ends a step says only that it failed.
+    if (!sign || (at === within?.to && endsStep(line) && sign.weight < SURE)) continue;
     if (!within || at < within.from) {
       clues.push({ at, sign, step: -1, score: sign.weight * OUTSIDE * (within ? 1 : 0.5) });
       continue;

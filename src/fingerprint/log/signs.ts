@@ -174,7 +174,7 @@ export const ECHO = new RegExp(
     /^\[ERROR\](?:$| +(?:->|To see|Re-run|For more|\[Help|Please refer|After correcting|mvn |COMPILATION ERROR))|BUILD FAIL|^FAILURE: Build|^\* (?:Try|Get more)|^(?:> )?Run with --|^> Task /,
     /^(?:Total time|Finished at|Final Memory):|^The command .* failed(?:\. Retrying| \d times)|^\[error\] (?:Total time|\(.*\) (?:Compilation failed|sbt\.))|^ERROR: InvocationError|: commands failed$/,
     /^(?:FAIL|FAILED|Failed|FAILURES!|Execution halted|exit status \d+|Done\. Your build .*|Your build has been stopped\.)$|^FAIL\t|^\(See full trace|^Tasks: TOP|^Check the details on how|^note: [Rr]un with/,
-    /exited with (?:code )?\d+\.?$|[Ee]xit code:? \d+\.?$|^##\[(?:group|debug|command|section)|^\[command\]/,
+    /(?:exited with(?: code)?|non-zero (?:code:|exit status)) \d+\.?$|[Ee]xit code:? \d+\.?$|^##\[(?:group|debug|command|section)|^\[command\]/,
   ]
     .map(({ source }) => source)
     .join("|"),
