@@ -9,6 +9,7 @@ import { byHand, HAS_RUNBOOK, RUNBOOK_REPORTS, WITHOUT_RUNBOOK } from "../runboo
 
 // The runbook's throughput queries cover a day, and its audit of spend covered a week.
 const ROLLING = ["concurrency", "refusals", "dispatches", "lanes", "blocked"];
+const SLOW = ["concurrency", "usage-equivalence"];
 
 const { config, now, databases } = fleetOf(100_000);
 const occasion = { thread: { repo: "acme/ops" }, incident: null, actor: null, settings: parseSettings(""), now };
@@ -27,7 +28,7 @@ for (const name of RUNBOOK_REPORTS) {
     // Its equivalence query is quadratic, and would take minutes over a week.
     if (name === "usage-equivalence" && days > 1) continue;
     const target = name === "concurrency" ? 50 : 1;
-    const sql = await seconds(() => databases.map((path) => byHand(path, name, span)), target > 1 ? 1 : 3);
+    const sql = await seconds(() => databases.map((path) => byHand(path, name, span)), SLOW.includes(name) ? 1 : 3);
     figure(
       title,
       `${(sql / ours).toFixed(1)}x (${taken}, ${(sql * 1000).toFixed(0)} ms)`,

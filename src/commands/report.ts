@@ -23,22 +23,20 @@ export async function run({ args, flags, block }: Request<typeof REPORT_FLAGS>, 
     const reports = REPORT_NAMES.map((name) => ({ name, question: REPORTS[name].question }));
     return { template: "reports", value: { program: PROGRAM[context.place], reports } };
   }
-  const name = pickName(
-    "report",
-    args
-      .join("-")
-      .replaceAll("_", "-")
-      .replace(/[.,:!?]$/, ""),
-    REPORT_NAMES,
-  );
+  // As a phone may give it: "Tokens daily."
+  const typed = args.join("-").replace(/[.,:!?]$/, "");
+  const name = pickName("report", typed, REPORT_NAMES);
   checkFlags(name, flags);
   const header = flags.header ?? (name === "latency" ? block : null);
   if (header) return { template: "report-header", value: { report: name, samples: 1, rows: readServerTiming(header) } };
 
   const report = REPORTS[name];
   const table = pickName(`table of ${name} named`, flags.table ?? "rows", Object.keys(report.tables));
-  const { value, tables } = await answer(name, report, flags, context);
-  if (!flags.csv) return { template: "report", value };
+  const answered = await answer(name, report, flags, context);
+  return { template: "report", value: answered.value, raw: flags.csv && (await csvOf(report, table, answered)) };
+}
+
+async function csvOf(report: Report, table: string, { value, tables }: Awaited<ReturnType<typeof answer>>) {
   if (value.coverage.status === "unavailable") throw new InputError(value.answer);
   // A sheet has no place for them but in each row.
   const about = { source: value.source, hosts_read: value.hosts.join(" "), coverage: value.coverage.status };
@@ -54,7 +52,7 @@ export async function run({ args, flags, block }: Request<typeof REPORT_FLAGS>, 
   }
   const own = Object.keys(report.tables[table]?.columns ?? {});
   const fields = [...(value.windows ? ["window"] : []), ...own, "window_from", "window_to", ...Object.keys(about)];
-  return { template: "report", value, raw: (await import("../render/csv.ts")).renderCsv(fields, rows) };
+  return (await import("../render/csv.ts")).renderCsv(fields, rows);
 }
 
 function checkFlags(name: string, flags: Flags): void {

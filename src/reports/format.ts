@@ -1,7 +1,7 @@
 import { roughDuration, SECOND } from "../input/duration.ts";
 import { iso, shortTime } from "../input/time.ts";
 import type { Cell, Format } from "./report.ts";
-import { round } from "./tally.ts";
+import { round } from "./totals.ts";
 
 const SIZES = [
   [1e9, "B"],

@@ -1,6 +1,6 @@
+import { groupBy } from "../evidence/group.ts";
 import { atLeast } from "./format.ts";
 import type { Column, Row, Table } from "./report.ts";
-import { groups } from "./tally.ts";
 
 const GLANCE_ROWS = 12;
 
@@ -21,7 +21,7 @@ function cell(row: Row | undefined, [key, { format, absent, lacks }]: Columns[nu
 function lines(table: Table, sides: Row[][]): (Row | undefined)[][] {
   if (sides.length === 1 || table.shape === "events") return sides.flat().map((row) => [row]);
   const names = Object.keys(table.columns).filter((key) => table.columns[key]?.names);
-  const named = sides.map((rows) => groups(rows, (row) => JSON.stringify(names.map((key) => row[key]))));
+  const named = sides.map((rows) => groupBy(rows, (row) => JSON.stringify(names.map((key) => row[key]))));
   // By rank in either window, so that what is new after the rollout is near the top too.
   const ranked = named.flatMap((side) => [...side.keys()].map((key, rank) => ({ key, rank })));
   const keys = new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ key }) => key));

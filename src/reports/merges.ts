@@ -1,6 +1,6 @@
 import { type Span, within } from "../evidence/span.ts";
 import type { ReportDatasets } from "./datasets.ts";
-import { byItem, byProject, least, tally } from "./tally.ts";
+import { byItem, byProject, least, perGroup } from "./totals.ts";
 
 type Merge = ReportDatasets["merges"];
 
@@ -10,7 +10,7 @@ type Merge = ReportDatasets["merges"];
  */
 export function firstMerges(evidence: readonly Merge[], span: Span): Merge[] {
   const firsts = (rows: readonly Merge[], strict: boolean) =>
-    tally(rows, [byProject, byItem], (group, { project, item, at }) => ({
+    perGroup(rows, [byProject, byItem], (group, { project, item, at }) => ({
       project,
       item,
       at: least(group, (row) => row.at) ?? at,

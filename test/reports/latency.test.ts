@@ -1,8 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { iso } from "../../src/input/time.ts";
 import { latency } from "../../src/reports/latency/latency.ts";
+import { configured } from "../sources/contract.ts";
+import { HUB_TOKEN, startHub } from "../support/hub.ts";
 import { recovery, recoveryJson } from "../support/terminal.ts";
-import { at, fleet, ofLog, serviceLog } from "./fleet.ts";
+import { at, fleet, NOW, ofLog, serviceLog } from "./fleet.ts";
 
 test("latency gives the range of hourly percentiles and a true mean, from whole buckets only", () => {
   const bucket = (hour, count, p95_ms) => ({
@@ -22,6 +24,20 @@ test("latency gives the range of hourly percentiles and a true mean, from whole 
     { requests: 100, mean_ms: 20, lowest_p95_ms: 10, highest_p95_ms: 1010, max_ms: 2020 },
   ]);
   expect(notes.join()).toContain("1 bucket");
+});
+
+test("latency reads a Hub's history", async () => {
+  const hub = await startHub({ now: NOW, projects: ["api"] });
+  vi.stubEnv("HUB_TOKEN", HUB_TOKEN);
+  onTestFinished(() => {
+    hub.stop();
+    vi.unstubAllEnvs();
+  });
+  expect(await recoveryJson(["report", "latency", "--config", configured(hub.source)], { now: NOW })).toMatchObject({
+    coverage: { status: "complete" },
+    by_route: [{ route: "GET /work-items", highest_p95_ms: 90 }],
+    rows: { length: 24 },
+  });
 });
 
 test("a Server-Timing header is explained as one sample", async () => {

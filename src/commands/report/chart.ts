@@ -19,7 +19,11 @@ export function chartOf(points: readonly Point[], top: number, side: string | un
   const [start, end] = hourly ? [11, 13] : second.from - first.from < DAY ? [8, 13] : [5, 10];
   const chart: Chart = {
     title: `Max, p90 and median (line)${side ? `, ${side}` : ""}, UTC`,
-    labels: points.map(({ from }) => iso(from).slice(start, end)),
+    labels: points.map(({ from }) =>
+      iso(from)
+        .slice(start, end)
+        .replace(/T(\d\d)/, " $1h"),
+    ),
     unit: "Attempts at once",
     series: SERIES.map(({ level, kind, color }) => ({ kind, color, values: points.map((point) => point[level]) })),
   };

@@ -1,6 +1,6 @@
 import { type Coverage, coverageOf } from "../../evidence/coverage.ts";
 import { counted } from "../../reports/format.ts";
-import { tally } from "../../reports/tally.ts";
+import { perGroup } from "../../reports/totals.ts";
 import type { Side } from "./gather.ts";
 
 type Projects = readonly string[] | undefined;
@@ -26,7 +26,7 @@ export function declared(sides: readonly Side[], projects: Projects, leftOut: (p
       .map(({ malformed, legacy, places }) => ({ host, malformed, legacy, places })),
   );
   // Each read of a log counts its lines again.
-  const skipped = tally(
+  const skipped = perGroup(
     files.sort((a, b) => b.malformed - a.malformed),
     [({ host }) => host],
     (_, first) => first,

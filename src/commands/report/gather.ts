@@ -7,7 +7,7 @@ import { nearest, pickName } from "../../input/suggest.ts";
 import { inSpan } from "../../reports/datasets.ts";
 import { firstMerges } from "../../reports/merges.ts";
 import type { Input, InputName, Inputs, Report } from "../../reports/report.ts";
-import { sum } from "../../reports/tally.ts";
+import { sum } from "../../reports/totals.ts";
 import { readSpans, type Scope } from "../evidence/reading.ts";
 
 type Entry = Inputs[InputName];

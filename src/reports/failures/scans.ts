@@ -2,7 +2,7 @@ import { iso } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
 import { counted } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { most, sorted, sum, tally } from "../tally.ts";
+import { most, perGroup, sorted, sum } from "../totals.ts";
 import { withLogged } from "./sightings.ts";
 
 type Scan = ReportDatasets["scans"];
@@ -49,7 +49,7 @@ export const scans = report({
   },
   find({ hosts }) {
     const rows = hosts.flatMap(({ host, rows: { scans: recorded, loggedScans } }) => {
-      const logged = tally(
+      const logged = perGroup(
         loggedScans.filter((row) => row.kind !== "skipped"),
         [identity],
         (_, first) => first,
@@ -67,7 +67,7 @@ export const scans = report({
         output_bytes: scan.output_bytes || null,
       }));
     });
-    const stages = tally(rows, [({ host }) => host, ({ stage }) => stage], (group, { host, stage }) => ({
+    const stages = perGroup(rows, [({ host }) => host, ({ stage }) => stage], (group, { host, stage }) => ({
       host,
       stage,
       failures: group.length,

@@ -3,7 +3,7 @@ import { iso } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
 import { counted } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { least, most, sorted, sum, tally } from "../tally.ts";
+import { least, most, perGroup, sorted, sum } from "../totals.ts";
 import { withLogged } from "./sightings.ts";
 
 type Startup = ReportDatasets["startups"];
@@ -84,7 +84,7 @@ export const startup = report({
         after_cleanup: snapshot(row.after, row.before),
       })),
     );
-    const stages = tally(rows, [({ stage }) => stage], (group, { stage }) => ({
+    const stages = perGroup(rows, [({ stage }) => stage], (group, { stage }) => ({
       stage,
       failures: group.length,
       admission_runs: sum(group, ({ origin }) => origin === "admission"),

@@ -3,7 +3,7 @@ import type { ReportDatasets } from "../datasets.ts";
 import { counted, isoOrNull, show } from "../format.ts";
 import { holds } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, ratio, sorted, sum, tally } from "../tally.ts";
+import { byProject, perGroup, ratio, sorted, sum } from "../totals.ts";
 
 type Timing = Extract<ReportDatasets["githubTimings"], { kind: "hour" }>["timings"][number];
 
@@ -27,7 +27,7 @@ const TIMING = {
 
 function byKey(project_id: string | null, timings: readonly Timing[]) {
   const key = (row: Timing) => [row.stage, row.step, row.family, row.outcome, row.boundary, row.purpose].join("\n");
-  return tally(timings, [key], (group, { stage, step, family, outcome, boundary, purpose }) => {
+  return perGroup(timings, [key], (group, { stage, step, family, outcome, boundary, purpose }) => {
     const [attempts, timed] = [sum(group, (row) => row.attempts), sum(group, (row) => row.timed)];
     const ms = (nanoseconds: number) => (timed ? nanoseconds / NANOSECONDS : null);
     return {
@@ -111,7 +111,7 @@ export const githubTiming = report({
       return { hours, split: all.length - hours.length, acceptance, refresh };
     });
     const hours = each.flatMap((host) => host.hours);
-    const rows = tally(hours, [byProject], (group, { project }) =>
+    const rows = perGroup(hours, [byProject], (group, { project }) =>
       byKey(
         project,
         group.flatMap((row) => row.timings),

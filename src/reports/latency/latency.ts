@@ -3,7 +3,7 @@ import { iso } from "../../input/time.ts";
 import { counted, show } from "../format.ts";
 import { holds } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { least, most, ratio, sorted, sum, sumKnown, tally } from "../tally.ts";
+import { least, most, perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 
 const ROUTE = { route: label("Route"), status_class: label("Status"), requests: figure("Requests") };
 
@@ -42,7 +42,7 @@ export const latency = report({
   },
   find({ rows: { latency: all }, span }) {
     const buckets = all.filter(({ at, until }) => holds(span, { from: at, to: until }));
-    const routes = tally(
+    const routes = perGroup(
       buckets,
       [(row) => row.route, (row) => row.status_class],
       (group, { route, status_class }) => ({

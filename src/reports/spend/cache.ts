@@ -1,7 +1,7 @@
 import type { ReportDatasets } from "../datasets.ts";
 import { counted, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, ratio, sorted, sum, sumKnown, tally } from "../tally.ts";
+import { byProject, perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 
 type Session = ReportDatasets["sessions"];
 
@@ -48,7 +48,7 @@ export const cache = report({
     },
   },
   find({ rows: { sessions } }) {
-    const rows = tally(sessions, [byProject], (group, { project }) => ({
+    const rows = perGroup(sessions, [byProject], (group, { project }) => ({
       project_id: project,
       sessions: group.length,
       input: sumKnown(group, input),

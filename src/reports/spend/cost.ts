@@ -1,7 +1,8 @@
+import { groupBy } from "../../evidence/group.ts";
 import type { ReportDatasets } from "../datasets.ts";
 import { atLeast, counted } from "../format.ts";
 import { figure, label, minor, type Rates, report } from "../report.ts";
-import { byProject, groups, ratio, sorted, sum, sumKnown, tally } from "../tally.ts";
+import { byProject, perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 import { MERGE_COLUMNS, MERGE_PROXY, mergeCounts, mergeWords } from "./tokens.ts";
 
 type Usage = ReportDatasets["usage"];
@@ -59,7 +60,7 @@ export const cost = report({
   },
   find({ rows: { usage, merges }, rates }) {
     const costOf = pricer(rates);
-    const rows = tally(usage, [byProject, ({ model }) => model], (group, { project, model }) => ({
+    const rows = perGroup(usage, [byProject, ({ model }) => model], (group, { project, model }) => ({
       project_id: project,
       model,
       sessions: group.length,
@@ -68,7 +69,7 @@ export const cost = report({
       output: sumKnown(group, (row) => row.output),
       ...costOf(group),
     }));
-    const [used, merged] = [groups(usage, byProject), groups(merges, byProject)];
+    const [used, merged] = [groupBy(usage, byProject), groupBy(merges, byProject)];
     const projects = [...new Set([...used.keys(), ...merged.keys()])].map((project_id) => {
       const [spent, counts] = [costOf(used.get(project_id) ?? []), mergeCounts(merged.get(project_id) ?? [])];
       return { project_id, ...spent, ...counts, cost_per_merged_pr: ratio(spent.cost, counts.merged_prs, 6) };

@@ -1,6 +1,6 @@
 import { counted, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { sorted } from "../tally.ts";
+import { sorted } from "../totals.ts";
 
 const NONE = { absent: "none" };
 

@@ -1,6 +1,6 @@
 import { atLeast, counted } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byItem, byProject, sorted, sum, tally } from "../tally.ts";
+import { byItem, byProject, perGroup, sorted, sum } from "../totals.ts";
 import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
 
 export const repeats = report({
@@ -26,7 +26,7 @@ export const repeats = report({
   },
   find({ rows: { heads } }) {
     const named = heads.filter(({ item }) => item !== null);
-    const rows = tally(named, [byProject, byItem, ({ head }) => head], (group) => group)
+    const rows = perGroup(named, [byProject, byItem, ({ head }) => head], (group) => group)
       .filter((group) => group.length > 1)
       .map((group) => {
         const [first, ...again] = group.sort((a, b) => a.at - b.at);

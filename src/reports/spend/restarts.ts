@@ -3,7 +3,7 @@ import { iso } from "../../input/time.ts";
 import { atLeast, counted } from "../format.ts";
 import { startOf } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { sorted, sum, tally } from "../tally.ts";
+import { perGroup, sorted, sum } from "../totals.ts";
 import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
 
 const names = (all: string[]) => [...new Set(all)].sort().join(",");
@@ -30,7 +30,7 @@ export const restarts = report({
   },
   find({ hosts }) {
     const all = hosts.flatMap(({ host, rows }) => rows.restarts.map((attempt) => ({ ...attempt, host })));
-    const rows = tally(all, [({ ended }) => startOf(ended, MINUTE)], (group, { ended }) => ({
+    const rows = perGroup(all, [({ ended }) => startOf(ended, MINUTE)], (group, { ended }) => ({
       restart_minute: iso(startOf(ended, MINUTE)),
       attempts_abandoned: group.length,
       tokens_lost: sum(group, tokensOf),

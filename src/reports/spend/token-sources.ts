@@ -1,6 +1,6 @@
 import { counted, show } from "../format.ts";
 import { figure, report } from "../report.ts";
-import { sum, sumKnown } from "../tally.ts";
+import { sum, sumKnown } from "../totals.ts";
 import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
 
 export const tokenSources = report({

@@ -1,6 +1,6 @@
 import { atLeast, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { ratio, sorted, sum, tally } from "../tally.ts";
+import { perGroup, ratio, sorted, sum } from "../totals.ts";
 import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
 
 export const tokensByOutcome = report({
@@ -24,7 +24,7 @@ export const tokensByOutcome = report({
   },
   find({ rows: { attemptTokens: attempts } }) {
     const total = sum(attempts, tokensOf);
-    const rows = tally(attempts, [(row) => row.state, (row) => row.class], (group, first) => {
+    const rows = perGroup(attempts, [(row) => row.state, (row) => row.class], (group, first) => {
       const tokens = sum(group, tokensOf);
       const pct = ratio(100 * tokens, total, 1);
       return {

@@ -4,7 +4,7 @@ import type { ReportDatasets } from "../datasets.ts";
 import { atLeast } from "../format.ts";
 import { holds, startOf, touches } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, sorted, sum, tally } from "../tally.ts";
+import { byProject, perGroup, sorted, sum } from "../totals.ts";
 import {
   FALLBACK_COLUMNS,
   fallbackOf,
@@ -57,12 +57,12 @@ export const tokensDaily = report({
   },
   find({ rows: { sessions, attemptTokens, merges }, span, gaps }) {
     const entries: Entry[] = [...sessions, ...attemptTokens.filter(({ recorded }) => recorded === null), ...merges];
-    const rows = tally(entries, [byProject, ({ at }) => Math.floor(at / DAY)], (group, { project, at }) => {
+    const rows = perGroup(entries, [byProject, ({ at }) => Math.floor(at / DAY)], (group, { project, at }) => {
       const day = { from: startOf(at, DAY), to: startOf(at, DAY) + DAY };
       const partial = !holds(span, day) || touches(gaps(project).some, day);
       return { project_id: project, day: iso(at).slice(0, 10), ...spendOf(group), partial };
     });
-    const projects = tally(entries, [byProject], (group, { project }) => {
+    const projects = perGroup(entries, [byProject], (group, { project }) => {
       const spend = spendOf(group);
       return { project_id: project, tokens: spend.recorded_tokens + spend.fallback_tokens, ...spend };
     });

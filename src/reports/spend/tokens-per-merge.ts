@@ -1,6 +1,7 @@
+import { groupBy } from "../../evidence/group.ts";
 import { atLeast } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, groups, ratio, sorted, sum, sumKnown } from "../tally.ts";
+import { byProject, ratio, sorted, sum, sumKnown } from "../totals.ts";
 import {
   ATTEMPT_TOKENS,
   FALLBACK_COLUMNS,
@@ -41,7 +42,7 @@ export const tokensPerMerge = report({
     },
   },
   find({ rows: { attemptTokens, merges } }) {
-    const [spent, merged] = [groups(attemptTokens, byProject), groups(merges, byProject)];
+    const [spent, merged] = [groupBy(attemptTokens, byProject), groupBy(merges, byProject)];
     const rows = [...new Set([...spent.keys(), ...merged.keys()])].map((project_id) => {
       const attempts = spent.get(project_id) ?? [];
       const own = merged.get(project_id) ?? [];

@@ -1,7 +1,7 @@
 import type { ReportDatasets } from "../datasets.ts";
 import { counted, show } from "../format.ts";
 import { figure, minor } from "../report.ts";
-import { sum } from "../tally.ts";
+import { sum } from "../totals.ts";
 
 type Spender = Pick<ReportDatasets["attemptTokens"], "recorded" | "metrics">;
 

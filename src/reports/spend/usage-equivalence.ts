@@ -1,13 +1,14 @@
+import { groupBy } from "../../evidence/group.ts";
 import type { ReportDatasets } from "../datasets.ts";
 import { counted } from "../format.ts";
 import { figure, report } from "../report.ts";
-import { groups, sum, sumKnown } from "../tally.ts";
+import { sum, sumKnown } from "../totals.ts";
 
 type Session = ReportDatasets["sessions"];
 
 /** Session ids mean nothing beyond their host, and a row without one matches nothing. */
 function differences(usage: readonly Session[], phases: readonly Session[]) {
-  const [used, phased] = [groups(usage, (row) => row.session), groups(phases, (row) => row.session)];
+  const [used, phased] = [groupBy(usage, (row) => row.session), groupBy(phases, (row) => row.session)];
   used.delete(null);
   phased.delete(null);
   return {

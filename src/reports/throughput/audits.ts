@@ -1,7 +1,7 @@
 import { UNFINISHED } from "../datasets.ts";
 import { counted, isoOrNull } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byItem, byProject, most, sorted, sum, tally } from "../tally.ts";
+import { byItem, byProject, most, perGroup, sorted, sum } from "../totals.ts";
 
 const COUNTS = {
   waits: figure("Waits"),
@@ -32,7 +32,7 @@ export const audits = report({
     },
   },
   find({ rows: { audits: all } }) {
-    const issues = tally(all, [byProject, byItem], (group, { project, item }) => {
+    const issues = perGroup(all, [byProject, byItem], (group, { project, item }) => {
       const [waits = [], sessions = [], results = []] = ["wait", "session", "result"].map((kind) =>
         group.filter((row) => row.kind === kind),
       );
@@ -54,7 +54,7 @@ export const audits = report({
         latest_wait: isoOrNull(most(waits, ({ at }) => at)),
       };
     });
-    const projects = tally(issues, [(row) => row.project_id], (group, { project_id }) => ({
+    const projects = perGroup(issues, [(row) => row.project_id], (group, { project_id }) => ({
       project_id,
       waits: sum(group, (row) => row.waits),
       waits_during_audit: sum(group, (row) => row.waits_during_audit),

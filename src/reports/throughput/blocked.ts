@@ -1,6 +1,6 @@
 import { counted, isoOrNull } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, least, most, sorted, tally } from "../tally.ts";
+import { byProject, least, most, perGroup, sorted } from "../totals.ts";
 
 export const blocked = report({
   question: "Why did work enter Blocked?",
@@ -20,7 +20,7 @@ export const blocked = report({
     },
   },
   find({ rows: { blocks } }) {
-    const rows = tally(blocks, [byProject, ({ reason }) => reason], (group, { project, reason }) => ({
+    const rows = perGroup(blocks, [byProject, ({ reason }) => reason], (group, { project, reason }) => ({
       project_id: project,
       recovery_reason: reason ?? "(unrecorded)",
       blocked_entries: group.length,

@@ -1,11 +1,12 @@
 import { concurrencyOf, timeAtLevels } from "../../evidence/concurrency.ts";
+import { groupBy } from "../../evidence/group.ts";
 import type { Attempt } from "../../evidence/rows.ts";
 import { HOUR } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import { counted } from "../format.ts";
 import { holds, periodsOf, startOf, touches } from "../periods.ts";
 import { figure, label, minor, type Point, report } from "../report.ts";
-import { byProject, groups, sorted, sum } from "../tally.ts";
+import { sorted, sum } from "../totals.ts";
 
 const LEVELS = { median_concurrency: figure("Median"), p90_concurrency: figure("p90"), max_concurrency: figure("Max") };
 const HOURLY = { hour_start: label("Hour", "time"), ...LEVELS, partial: minor(figure("Partial", "text")) };
@@ -50,9 +51,9 @@ export const concurrency = report({
   tables: {
     by_project: {
       title: "Over the whole window",
-      columns: { project_id: label("Project", "text", "(fleet)"), ...LEVELS },
+      columns: { project_id: label("Project", "text", "(all)"), ...LEVELS },
     },
-    fleet: { title: "The fleet, by hour", columns: HOURLY, shape: "events", folded: true },
+    fleet: { title: "All together, by hour", columns: HOURLY, shape: "events", folded: true },
     rows: {
       title: "Each project, by hour",
       columns: { project_id: label("Project"), ...HOURLY },
@@ -74,8 +75,8 @@ export const concurrency = report({
         return { from: hour.from, start: starts[index] ?? "", time: unread ? null : time, partial };
       });
     };
-    const grouped = groups(attempts, byProject);
-    const each = [...new Set([...projects, ...[...grouped.keys()].map(String)])].sort().map((project_id) => ({
+    const grouped = groupBy(attempts, ({ project }) => project);
+    const each = [...new Set([...projects, ...grouped.keys()])].sort().map((project_id) => ({
       project_id,
       hours: sweep(project_id, grouped.get(project_id) ?? []),
     }));

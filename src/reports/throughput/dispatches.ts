@@ -1,6 +1,6 @@
 import { counted, isoOrNull } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byItem, byProject, least, most, sorted, tally } from "../tally.ts";
+import { byItem, byProject, least, most, perGroup, sorted } from "../totals.ts";
 
 export const dispatches = report({
   question: "Which issues were dispatched again and again?",
@@ -22,7 +22,7 @@ export const dispatches = report({
   find({ rows: { dispatches: all }, span }) {
     const started = all.filter(({ at }) => at >= span.from);
     const named = started.filter(({ item }) => item !== null);
-    const rows = tally(named, [byProject, byItem], (group, { project, item }) => ({
+    const rows = perGroup(named, [byProject, byItem], (group, { project, item }) => ({
       project_id: project,
       issue: item,
       dispatches: group.length,

@@ -1,7 +1,7 @@
 import { HOUR } from "../../input/duration.ts";
 import { counted, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, round, sorted, sum, tally } from "../tally.ts";
+import { byProject, perGroup, round, sorted, sum } from "../totals.ts";
 
 export const lanes = report({
   question: "Which projects and lanes took the agents' time?",
@@ -23,7 +23,7 @@ export const lanes = report({
   find({ rows: { dispatches }, span }) {
     const hours = (group: typeof dispatches) =>
       round(sum(group, ({ at, until }) => Math.min(until, span.to) - Math.max(at, span.from)) / HOUR, 2);
-    const rows = tally(dispatches, [byProject, ({ lane }) => lane?.toLowerCase() ?? null], (group, first) => ({
+    const rows = perGroup(dispatches, [byProject, ({ lane }) => lane?.toLowerCase() ?? null], (group, first) => ({
       project_id: first.project,
       // Of a lane's spellings, the same one whichever host is read first.
       lane: [...new Set(group.map(({ lane }) => lane))].sort()[0] ?? "(unrecorded)",

@@ -3,7 +3,7 @@ import { iso } from "../../input/time.ts";
 import { counted } from "../format.ts";
 import { startOf } from "../periods.ts";
 import { figure, label, report } from "../report.ts";
-import { byProject, sorted, sum, tally } from "../tally.ts";
+import { byProject, perGroup, sorted, sum } from "../totals.ts";
 
 const BACKPRESSURE = "provider_rate_window_backpressure";
 
@@ -31,12 +31,12 @@ export const refusals = report({
   find({ rows: { refusals: all } }) {
     const count = (group: typeof all) => sum(group, (row) => row.count);
     const held = all.filter(({ reason }) => reason === BACKPRESSURE);
-    const rows = tally(held, [({ at }) => startOf(at, HOUR), byProject], (group, { project, at }) => ({
+    const rows = perGroup(held, [({ at }) => startOf(at, HOUR), byProject], (group, { project, at }) => ({
       project_id: project,
       hour: iso(startOf(at, HOUR)),
       sampled_refusals: count(group),
     }));
-    const reasons = tally(all, [byProject, (row) => row.reason], (group, { project, reason }) => ({
+    const reasons = perGroup(all, [byProject, (row) => row.reason], (group, { project, reason }) => ({
       project_id: project,
       reason,
       sampled_refusals: count(group),

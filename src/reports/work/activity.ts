@@ -1,7 +1,7 @@
 import { iso } from "../../input/time.ts";
 import { counted, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byProject, sorted, sum, sumKnown, tally } from "../tally.ts";
+import { byProject, perGroup, sorted, sum, sumKnown } from "../totals.ts";
 
 const LONGEST = 100;
 
@@ -78,8 +78,8 @@ export const activity = report({
         outcome: span.outcome,
         actions: span.actions,
       }));
-    const repeated = tally(profiles, [byProject], (own, { project }) =>
-      tally(
+    const repeated = perGroup(profiles, [byProject], (own, { project }) =>
+      perGroup(
         own.flatMap(({ actions }) => actions),
         [(row) => row.head, (row) => row.fingerprint],
         (group, { head, fingerprint, kind }) => ({
@@ -91,8 +91,8 @@ export const activity = report({
         }),
       ).filter(({ times }) => times > 1),
     ).flat();
-    const candidates = tally(profiles, [byProject], (own, { project }) =>
-      tally(
+    const candidates = perGroup(profiles, [byProject], (own, { project }) =>
+      perGroup(
         own.flatMap((row) => row.candidates),
         [(row) => `${row.name} ${row.path_ref} ${row.sha256} ${row.line}`],
         (group, first) => ({
@@ -106,7 +106,7 @@ export const activity = report({
         }),
       ),
     ).flat();
-    const projects = tally(profiles, [byProject], (group, { project }) => ({
+    const projects = perGroup(profiles, [byProject], (group, { project }) => ({
       project_id: project,
       profiles: group.length,
       spans: sum(group, (row) => row.spans),

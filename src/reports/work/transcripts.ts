@@ -1,7 +1,7 @@
 import { iso } from "../../input/time.ts";
 import { atLeast, counted, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { ratio, sorted, sum, sumKnown, tally } from "../tally.ts";
+import { perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 
 const COUNTS = {
   model_calls: figure("Model calls"),
@@ -70,7 +70,7 @@ export const transcripts = report({
         })),
     );
     // Of two copies of a thread, the one that got further stands.
-    const rows = tally(sorted(all, "-total_tokens", "started_at"), [(row) => row.thread_id], (_, first) => first);
+    const rows = perGroup(sorted(all, "-total_tokens", "started_at"), [(row) => row.thread_id], (_, first) => first);
     const keys = Object.keys(COUNTS) as (keyof typeof COUNTS)[];
     const sums = Object.fromEntries(keys.map((key) => [key, sumKnown(rows, (row) => row[key])])) as Record<
       (typeof keys)[number],

@@ -1,11 +1,12 @@
 import { concurrencyOf, timeAtLevels } from "../../evidence/concurrency.ts";
+import { groupBy } from "../../evidence/group.ts";
 import { intersect, lengthOf, type Span, union, within } from "../../evidence/span.ts";
 import { SECOND } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
 import { counted, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
-import { byItem, groups, most, ratio, round, sorted, sum, tally } from "../tally.ts";
+import { byItem, most, perGroup, ratio, round, sorted, sum } from "../totals.ts";
 
 type Run = Extract<ReportDatasets["lockRuns"], { kind: "run" }>;
 type Attempt = ReportDatasets["codeAttempts"];
@@ -24,7 +25,7 @@ function workerOf({ worker, machine }: Run, host: string, alone: boolean, attemp
 
 /** A run belongs to an attempt only if it began in exactly one of its issue. Waits that overlap count once. */
 function attribution(runs: readonly Run[], attempts: readonly Attempt[], span: Span) {
-  const ofItem = groups(attempts, byItem);
+  const ofItem = groupBy(attempts, byItem);
   const matched = runs.flatMap((run) => {
     const [attempt, other] = (ofItem.get(run.item ?? "") ?? []).filter(
       ({ at, until }) => at <= run.at && run.at <= until,
@@ -32,10 +33,14 @@ function attribution(runs: readonly Run[], attempts: readonly Attempt[], span: S
     return attempt && !other ? [{ attempt, wait: waitOf(run) }] : [];
   });
   const held = (attempt: Attempt) => intersect({ from: attempt.at, to: attempt.until }, span);
-  const waits = tally(matched, [({ attempt }) => attempt.item, ({ attempt }) => attempt.at], (group, { attempt }) => {
-    const during = held(attempt);
-    return union(group.map(({ wait }) => wait)).map((wait) => during && intersect(wait, during));
-  });
+  const waits = perGroup(
+    matched,
+    [({ attempt }) => attempt.item, ({ attempt }) => attempt.at],
+    (group, { attempt }) => {
+      const during = held(attempt);
+      return union(group.map(({ wait }) => wait)).map((wait) => during && intersect(wait, during));
+    },
+  );
   const waited = matched.length ? seconds(waits.flat()) : null;
   const dispatched = attempts.length ? seconds(attempts.map(held)) : null;
   return {
@@ -121,7 +126,7 @@ export const validationLock = report({
     const each = hosts.map(({ host, rows: { lockRuns, codeAttempts } }) => {
       const runs = lockRuns.filter((row) => row.kind === "run");
       const skipped = lockRuns.filter((row) => row.kind === "skipped");
-      const machines = tally(runs, [({ machine }) => machine], (group): Run[] => group);
+      const machines = perGroup(runs, [({ machine }) => machine], (group): Run[] => group);
       const rows = (machines.length ? machines : [[]]).map((own) => {
         const worker = own[0] ? workerOf(own[0], host, machines.length === 1, codeAttempts) : null;
         const waiting = own.filter((run) => waitOf(run).to >= span.from);
@@ -171,7 +176,7 @@ export const validationLock = report({
         : "The wait fraction is unknown, since no run matches an attempt";
     return {
       answer: runs[0]
-        ? `${share}; the longest wait of ${counted(runs.length, "run")} was ${show(runs[0].wait_seconds, "seconds")}.`
+        ? `${share}; of ${counted(runs.length, "run")}, the longest wait was ${show(runs[0].wait_seconds, "seconds")}.`
         : "No validation run was recorded.",
       notes: rows.map(
         ({ hostname, worker_host }) =>

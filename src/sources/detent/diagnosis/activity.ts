@@ -1,7 +1,7 @@
 import { intersect, lengthOf, union } from "../../../evidence/span.ts";
 import { DAY, SECOND } from "../../../input/duration.ts";
 import type { ReportDatasets } from "../../../reports/datasets.ts";
-import { sum, tally } from "../../../reports/tally.ts";
+import { perGroup, sum } from "../../../reports/totals.ts";
 import { type Fields, instantOf, nameOf, numberOf, objectsOf, readObject } from "../../logs/fields.ts";
 import { distinct, IN_PROJECTS } from "../bounds.ts";
 import { itemName, stamp } from "../database.ts";
@@ -93,13 +93,13 @@ function summary(
         seconds: lengthOf(each) / SECOND,
         actions: objectsOf(each.span.actions).length || null,
       })),
-    actions: tally(
+    actions: perGroup(
       actions,
       [({ head }) => head, ({ fingerprint }) => fingerprint],
       (group, { action, head, fingerprint }) =>
         head && fingerprint ? [{ head, fingerprint, kind: word(action.kind), count: group.length }] : [],
     ).flat(),
-    candidates: tally(
+    candidates: perGroup(
       sources,
       [(source) => `${source.name} ${source.path_ref} ${source.sha256} ${source.matched_line}`],
       (group, source) => ({

@@ -11,6 +11,7 @@ import {
   metric,
   STARTED,
   type Text,
+  type Timed,
   timedRows,
   wordReader,
 } from "./select.ts";
@@ -59,38 +60,20 @@ function tokenColumns({ database }: Reading, table: string): string {
   return ["session_id", ...TOKENS.map((column) => metric(database.optional(table, column)))].join(", ");
 }
 
+function sessionOf([project, at, session, input, cached, output, reasoning, total]: Timed<[...Tokens, ...unknown[]]>) {
+  return { project, at, session, input, cached, output, reasoning, total };
+}
+
 export function selectSessions(reading: Reading): ReportDatasets["sessions"][] {
   reading.database.need(EVENTS, "phase_type");
-  return sessionRows<Tokens>(reading, EVENTS, tokenColumns(reading, EVENTS), AGENT_SESSION).map(
-    ([project, at, session, input, cached, output, reasoning, total]) => ({
-      project,
-      at,
-      session,
-      input,
-      cached,
-      output,
-      reasoning,
-      total,
-    }),
-  );
+  return sessionRows<Tokens>(reading, EVENTS, tokenColumns(reading, EVENTS), AGENT_SESSION).map(sessionOf);
 }
 
 export function selectUsage(reading: Reading): ReportDatasets["usage"][] {
   const words = wordReader();
   const columns = `${tokenColumns(reading, "usage_events")}, ${reading.database.optional("usage_events", "model")}`;
-  return sessionRows<[...Tokens, model: Text]>(reading, "usage_events", columns, IN_PROJECTS).map(
-    ([project, at, session, input, cached, output, reasoning, total, model]) => ({
-      project,
-      at,
-      session,
-      input,
-      cached,
-      output,
-      reasoning,
-      total,
-      model: words(model),
-    }),
-  );
+  const rows = sessionRows<[...Tokens, model: Text]>(reading, "usage_events", columns, IN_PROJECTS);
+  return rows.map((row) => Object.assign(sessionOf(row), { model: words(row[8]) }));
 }
 
 export function selectLargeSessions(reading: Reading): ReportDatasets["largeSessions"][] {

@@ -1,5 +1,5 @@
 import { inSpan, type ReportDatasets } from "../../../reports/datasets.ts";
-import { tally } from "../../../reports/tally.ts";
+import { perGroup } from "../../../reports/totals.ts";
 import { IN_PROJECTS, laneEventsNear } from "../bounds.ts";
 import { itemName, millis } from "../database.ts";
 import type { Reading } from "../history.ts";
@@ -63,7 +63,7 @@ export function selectRefusals(reading: Reading): ReportDatasets["refusals"][] {
     `${IN_PROJECTS} and decision_at >= :from and decision_at < :to and result = 'skipped'`,
     boundsOf(reading),
   );
-  return tally(rows, [(row) => row[0], (row) => row[2], (row) => row[1]], (group, [project, at, reason]) => ({
+  return perGroup(rows, [(row) => row[0], (row) => row[2], (row) => row[1]], (group, [project, at, reason]) => ({
     project,
     at,
     reason: words(reason),

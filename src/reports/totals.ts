@@ -1,20 +1,10 @@
+import { groupBy } from "../evidence/group.ts";
 import type { Cell } from "./report.ts";
 
 type Group<T> = [T, ...T[]];
 
-export function groups<T>(rows: readonly T[], keyOf: (row: T) => Cell): Map<Cell, Group<T>> {
-  const found = new Map<Cell, Group<T>>();
-  for (const row of rows) {
-    const key = keyOf(row);
-    const group = found.get(key);
-    if (group) group.push(row);
-    else found.set(key, [row]);
-  }
-  return found;
-}
-
 /** One result for each group of rows that agree on every key. */
-export function tally<T, R>(
+export function perGroup<T, R>(
   rows: readonly T[],
   keys: readonly ((row: T) => Cell)[],
   total: (group: Group<T>, first: T) => R,
@@ -23,7 +13,7 @@ export function tally<T, R>(
   const split = (group: Group<T>, depth: number) => {
     const keyOf = keys[depth];
     if (!keyOf || group.length === 1) results.push(total(group, group[0]));
-    else for (const part of groups(group, keyOf).values()) split(part, depth + 1);
+    else for (const part of groupBy(group, keyOf).values()) split(part as Group<T>, depth + 1);
   };
   if (rows.length) split([...rows] as Group<T>, 0);
   return results;
