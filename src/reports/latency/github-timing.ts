@@ -13,7 +13,7 @@ const BOUNDARIES = ["http_transport", "token_resolution_inclusive"];
 const TIMING = {
   project_id: minor(label("Project")),
   stage: minor(label("Stage")),
-  step: minor(label("Step")),
+  step: label("Step"),
   endpoint_family: label("Endpoint"),
   outcome: minor(label("Outcome")),
   boundary: label("Boundary"),
