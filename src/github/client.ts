@@ -22,9 +22,12 @@ export function tokenClient(token: string, baseUrl: string): GitHub & Pick<Octok
     const redirect = options.method === "GET" ? "follow" : "manual";
     options.request = { signal: AbortSignal.timeout(TIMEOUT), redirect, ...options.request };
   });
-  client.hook.after("request", ({ status }, { method }) => {
+  client.hook.after("request", ({ status, headers, data }, { method }) => {
     if (method !== "GET" && status >= 300)
       throw Object.assign(new Error("the repository was renamed, or the issue was transferred"), { status });
+    // Octokit gives the text of an answer that was cut short as if it were the value.
+    if (status !== 204 && typeof data === "string" && headers["content-type"]?.startsWith("application/json"))
+      throw Object.assign(new Error("GitHub's answer was cut short"), { status: 502 });
   });
   return client;
 }

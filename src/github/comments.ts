@@ -10,7 +10,6 @@ type Wanted = { author: string; body: string };
 async function findMarked(pages: AsyncIterable<{ data: Written[] }>, wanted: Wanted): Promise<Written | null> {
   const firstLine = (body: Written["body"]) => body?.split(/\r?\n/, 1)[0];
   for await (const { data } of pages) {
-    if (!Array.isArray(data)) throw Object.assign(new Error("GitHub's list was cut short"), { status: 502 });
     const found = data.find(
       ({ user, body }) => user?.login === wanted.author && firstLine(body) === firstLine(wanted.body),
     );

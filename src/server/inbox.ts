@@ -14,6 +14,7 @@ import { appendEvents } from "../store/incidents.ts";
 import { applyKept, type KeptWrite } from "../store/kept.ts";
 import { addPost } from "../store/outbox.ts";
 import { repositoryOf } from "../store/repositories.ts";
+import { isStoreTrouble } from "../store/writer.ts";
 import type { Core } from "./core.ts";
 import { LONGEST_TRYING } from "./expire.ts";
 import { type Decision, type JobKinds, NOTHING } from "./jobs/kind.ts";
@@ -101,7 +102,7 @@ export function createInbox(core: Core, workshop: Workshop, kinds: JobKinds, out
   }
 
   async function failed(job: Job, err: unknown, kept: KeptWrite[], lastChance: boolean): Promise<void> {
-    const failure = failureOf(err, now());
+    const failure = isStoreTrouble(err) ? ({ kind: "passing" } as const) : failureOf(err, now());
     const persistent = err instanceof TaskError && job.delays >= TASK_DELAYS;
     const passing = failure?.kind === "limited" || (failure?.kind === "passing" && !persistent);
     if (passing ? now() - job.receivedAt > LONGEST_TRYING : lastChance) {

@@ -63,9 +63,8 @@ async function create(
     const { data } = await (post.kind === "issue"
       ? github.rest.issues.create({ ...repoParams(repo), title: post.title, body })
       : github.rest.issues.createComment({ ...repoParams(repo), issue_number: post.number, body }));
-    // Without an id the answer was cut short, and the next edit has to find the comment first.
-    post.commentId = post.kind === "in place" ? (data.id ?? null) : null;
-    post.unclearAt = data.id ? null : 0;
+    post.commentId = post.kind === "in place" ? data.id : null;
+    post.unclearAt = null;
   } catch (error) {
     const kind = failureOf(error, now())?.kind;
     if (kind && kind !== "passing") post.unclearAt = before;

@@ -18,7 +18,7 @@ export type Job<Payload = unknown> = NewJob<Payload> & {
   id: number;
   receivedAt: number;
   dueAt: number;
-  /** How often it was put off because GitHub did not answer. */
+  /** How often it was put off because GitHub or the disk failed. */
   delays: number;
   /** How often it threw or lost its thread. */
   crashes: number;

@@ -30,7 +30,9 @@ export type PostLane = Pick<QueuedPost, "repoId" | "kind" | "lane">;
  * gets another chance. With `unclear`, GitHub is searched for it before it is sent.
  */
 export function addPost(store: Store, repoId: number, post: NewPost, now: number, unclear: boolean): PostLane {
-  const { kind, marker, body, sources, number = 0, title = null } = post;
+  const { kind, marker, sources, number = 0, title = null } = post;
+  // Half a surrogate pair would not read back as it was written, and the post would seem to have changed for ever.
+  const body = post.body.toWellFormed();
   const lane = `${repoId}#${number} ${kind}`;
   statement(
     store,

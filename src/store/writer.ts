@@ -5,6 +5,11 @@ export type Write = <T>(change: () => T) => Promise<T>;
 
 type Waiting = { change: () => unknown; resolve: (value: never) => void; reject: (error: unknown) => void };
 
+/** A failure of the disk or of a lock, which is no fault of the change. */
+export function isStoreTrouble(error: unknown): boolean {
+  return /^SQLITE_(FULL|IOERR|BUSY)/.test(String((error as { code?: unknown } | null)?.code));
+}
+
 /** Group commit: the changes of one turn of the event loop share a transaction, and so one wait for the disk. */
 export function groupWriter(store: Store): { write: Write; writable: () => Promise<boolean> } {
   store.pragma("synchronous = full");
@@ -20,7 +25,7 @@ export function groupWriter(store: Store): { write: Write; writable: () => Promi
         return () => resolve(value as never);
       } catch (error) {
         // On a full disk SQLite may roll back the whole transaction, and with it the changes before this one.
-        if (!store.inTransaction || /^SQLITE_(FULL|IOERR)/.test((error as { code?: string }).code ?? "")) throw error;
+        if (!store.inTransaction || isStoreTrouble(error)) throw error;
         return () => reject(error);
       }
     }),

@@ -125,6 +125,15 @@ test.each([/permission$/, /contents/, /access_tokens$/])(
   },
 );
 
+test("half an answer about a role is not a refusal", async () => {
+  const bot = await startBot();
+  bot.github.fail(/permission$/, { cut: true });
+  const comment = await bot.say("/recovery help");
+  await bot.settle();
+  await bot.advance(MINUTE);
+  expect(bot.github.replies(comment)).toEqual([expect.stringContaining(HELP)]);
+});
+
 test("someone without access gets one answer an hour, and few lookups", async () => {
   const bot = await startBot();
   for (let count = 0; count < 30; count++) await bot.ask("/recovery help", { author: "stranger" });

@@ -88,14 +88,27 @@ test("what a failed job kept is saved, and its second try is answered", async ()
   expect(bot.github.replies(comment)).toEqual([expect.stringContaining(HELP)]);
 });
 
+test("a command whose outcome does not fit on the disk waits for room, and is not set aside", async () => {
+  const kept = [{ key: "large", do: "put", json: JSON.stringify("x".repeat(99_999)), pinned: false }];
+  const bot = await botWith(async (task) => ({ ...(await INLINE.run(task)), kept }));
+  const { store } = bot.server.core;
+  store.pragma(`max_page_count = ${store.pragma("page_count", { simple: true })}`);
+  const comment = await bot.say("/recovery help");
+  for (let round = 0; round < 6; round++) await bot.advance(MINUTE);
+  expect(bot.github.replies(comment)).toEqual([]);
+  store.pragma("max_page_count = 1000000");
+  await bot.advance(5 * MINUTE);
+  expect(bot.github.replies(comment)).toEqual([expect.stringContaining(HELP)]);
+});
+
 test("an outcome is committed whole or not at all", async () => {
   const bot = await botWith(async ({ input: { thread } }) => {
     const records = [{ issue: thread, events: [{ type: "noted", at: 0, actor: "writer", text: "x" }] }];
-    const unstorable = { kind: "once", number: 12, marker: "a", body: null, sources: [] };
+    const unstorable = { kind: "once", number: 12, marker: null, body: "a", sources: [] };
     return { output: { records, posts: [unstorable] }, kept: [], gaps: [] };
   });
   await bot.ask("/recovery help");
-  expect(bot.logs.at(-1).err.message).toContain("outbox.body");
+  expect(bot.logs.at(-1).err.message).toContain("outbox.marker");
   expect(rows(bot, "incident_events")).toBe(0);
 });
 

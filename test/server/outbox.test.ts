@@ -29,7 +29,7 @@ async function postingBot(options = {}) {
   });
 }
 
-test.each([{ status: 502 }, { drop: true }])(
+test.each([{ status: 502 }, { drop: true }, { cut: true }])(
   "a lost answer (%o) is found past page one, not posted again",
   async (fault) => {
     const bot = await postingBot();
@@ -81,6 +81,13 @@ test("an issue's replies keep their order through a failure, which holds up no o
   await bot.post([once("a"), once("b"), once("c", 13)]);
   await bot.advance(MINUTE);
   expect(bot.logs.filter(({ msg }) => msg === "posted").map(({ marker }) => marker)).toEqual(["c", "a", "b"]);
+});
+
+test("a body with half a surrogate pair or a NUL is posted once", async () => {
+  const bot = await postingBot();
+  await bot.post([once("a"), status("b")].map((post) => ({ ...post, body: `${post.body}\ud83d \u0000 end` })));
+  await bot.advance(MINUTE);
+  expect([bot.count(CREATE), bot.count(EDIT)]).toEqual([2, 0]);
 });
 
 test("a comment in place is edited only when it changes, to the newest body", async () => {

@@ -83,7 +83,8 @@ export async function startGitHub({ now = Date.now } = {}) {
     },
     /**
      * Answers the next `times` requests whose `METHOD /path` matches with `status`, `message` and `headers`, or with
-     * `drop`, cuts the connection. With `after`, the request takes effect first. Gives a function that ends the fault.
+     * `drop`, ends the connection; with `cut`, gives half an answer.
+     * With `after`, the request takes effect first. Gives a function that ends the fault.
      */
     fail(pattern, { times = 1, ...fault }) {
       const planned = { pattern, times, ...fault };
@@ -181,6 +182,7 @@ export async function startGitHub({ now = Date.now } = {}) {
     const asked = { match: pattern.exec(line), path: url.pathname, query: url.searchParams, body };
     const answered = !fault || fault.after ? await answer(asked) : null;
     if (fault?.drop) return response.destroy();
+    if (fault?.cut) return response.writeHead(200, { "content-type": "application/json" }).end("[{");
     const [status, value, headers] = fault
       ? [fault.status, { message: fault.message ?? "Injected fault" }, fault.headers]
       : answered;
