@@ -88,8 +88,7 @@ export async function runFaults({ folder, random, issues, bursts, kills, spoiled
     await Promise.all(racing);
   }
   await Promise.all(repeats);
-  github.chaos = () => null;
-  await until(() => backlog() === 0, 180_000);
+  await until(() => backlog() === 0, 220_000);
   await server.kill();
 
   const replies = threads.flatMap(({ comments }) => comments.map(github.replies));
