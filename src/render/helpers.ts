@@ -1,4 +1,5 @@
 import type { HelperOptions } from "handlebars";
+import { countOf } from "../evidence/phrases.ts";
 import type { Status } from "../evidence/status.ts";
 import { roughDuration, SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
@@ -65,7 +66,7 @@ export const HELPERS: Record<string, Helper> = {
   time: (text: string | number | null) => (text === null ? "never" : shortTime(new Date(text).getTime())),
   seconds: (length: number | null) => (length === null ? "unknown" : roughDuration(length * SECOND)),
   number: (value: number | null) => value?.toLocaleString("en-US", { maximumFractionDigits: 4 }) ?? "unknown",
-  plural: (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`,
+  plural: (count: number, noun: string) => countOf(count, noun),
   short: (commit: string | null) => commit?.slice(0, 7) ?? "",
   words: (name: string) => name.replaceAll("_", " "),
   icon: (status: Status) => ICONS[status],

@@ -1,6 +1,7 @@
-import type { Context } from "../../commands/context.ts";
 import { readDeployment } from "../../commands/evidence/fix.ts";
+import type { Environment } from "../../config/environment.ts";
 import type { SourceConfig } from "../../config/server.ts";
+import type { DetentConfig } from "../../config/sources/detent.ts";
 import { FRESH, targetOf } from "../../evidence/builds.ts";
 import { coverageOf } from "../../evidence/coverage.ts";
 import { attemptsIn } from "../../evidence/history.ts";
@@ -13,10 +14,11 @@ import { DAY, roughDuration } from "../../input/duration.ts";
 import { shortTime } from "../../input/time.ts";
 import { openSource } from "../../sources/open.ts";
 import { readAll } from "../../sources/read.ts";
+import type { TerminalContext } from "../context.ts";
 import { type Check, ok, problem, warning } from "./check.ts";
 
 /** Reads a source's last day and its readbacks, as a command would. */
-export async function checkSource(name: string, config: SourceConfig, context: Context): Promise<Check[]> {
+export async function checkSource(name: string, config: SourceConfig, context: TerminalContext): Promise<Check[]> {
   const { now } = context;
   const source = await openSource(name, config, context, {});
   const { fix, readbacks } = await readDeployment({}, source, context);
@@ -25,6 +27,7 @@ export async function checkSource(name: string, config: SourceConfig, context: C
     ...(config.repos.length
       ? []
       : [warning(name, "it lists no repository, so no comment can use it", "Name them under its repos.")]),
+    ...(config.type === "detent" ? pushTokens(name, config, context.terminal.env) : []),
     ...reads.map((read) => history(`${name}, ${read.host}`, read, { from: now - DAY, to: now - FRESH }, now)),
     ...(readbacks ?? []).map((readback) => {
       const { name: target, state, reason } = targetOf(readback, fix, new Map(), now);
@@ -34,6 +37,21 @@ export async function checkSource(name: string, config: SourceConfig, context: C
         : warning(subject, `${state}: ${reason}`, `${remedyFor(target, state)}.`);
     }),
   ];
+}
+
+function pushTokens(name: string, { hosts }: DetentConfig, env: Environment): Check[] {
+  const pushers = Object.entries(hosts).flatMap(([host, { push_token_env: variable }]) =>
+    variable ? [{ host, variable, token: env[variable]?.trim() }] : [],
+  );
+  return pushers.flatMap(({ host, variable, token }) => {
+    const shared = pushers.some((other) => other.host !== host && other.token === token);
+    if (token && !shared) return [];
+    return problem(
+      `${name}, ${host}`,
+      `${variable} ${token ? "is another host's token too" : "is not set"}, so it cannot push`,
+      "Give each host its own token, here and as RECOVERY_PUSH_TOKEN there.",
+    );
+  });
 }
 
 function history(subject: string, read: HostRead<Attempt>, day: Span, now: number): Check {

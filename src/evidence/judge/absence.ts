@@ -1,10 +1,10 @@
 import { DAY, roughDuration } from "../../input/duration.ts";
 import { shortTime } from "../../input/time.ts";
+import { countOf, whole } from "../phrases.ts";
 import { lengthOf } from "../span.ts";
 import type { Finding } from "../status.ts";
 import { type Batch, type Series, seriesOf } from "./series.ts";
 import type { Sample, Trial } from "./trial.ts";
-import { counted, whole } from "./words.ts";
 
 export type Absence = Finding & { clean: number; needed: number | null; resumedAt: number | null };
 
@@ -44,19 +44,15 @@ export function judgeAbsence<T extends Trial>(
   // One huge batch is still one sample of the conditions.
   const clean = work.batches.length >= batches ? work.all : Math.min(work.all, Math.floor(work.batches.length * size));
   const counts = { clean, needed, resumedAt };
-  const resumed =
-    resumedAt === null
-      ? ""
-      : ` It had stopped by ${shortTime(resumedAt)}, before the rollout, so the fix is not shown to be the cause.`;
   if (clean < needed) {
-    const reason = `${whole(clean)} of ${counted(needed, unit)}${outlook(since, clean, needed)}.${resumed}`;
+    const reason = `${whole(clean)} of ${countOf(needed, unit)}${outlook(since, clean, needed)}.`;
     return { ...counts, status: "pending", reason };
   }
   if (lengthOf(since.span) < pattern.lull) {
-    const reason = `${counted(clean, unit)}, but it has stayed away for ${roughDuration(pattern.lull)} before and come back: expected ${when(since.span.from + pattern.lull, since.span.to)}.${resumed}`;
+    const reason = `${countOf(clean, unit)}, but it has stayed away for ${roughDuration(pattern.lull)} before and come back: expected ${when(since.span.from + pattern.lull, since.span.to)}.`;
     return { ...counts, status: "pending", reason };
   }
-  const reason = `Not seen in ${counted(clean, unit)} since the rollout; ${whole(needed)} would have shown it.${resumed}`;
+  const reason = `Not seen in ${countOf(clean, unit)} since the rollout; ${whole(needed)} would have shown it.`;
   return { ...counts, status: "verified", reason };
 }
 

@@ -1,6 +1,6 @@
+import { countOf, whole } from "../phrases.ts";
 import type { Finding } from "../status.ts";
 import { zFor } from "./contrast.ts";
-import { counted, whole } from "./words.ts";
 
 /** Landings bunch up, so their counts vary this much more than independent arrivals would. */
 const BUNCHING = 1.5;
@@ -20,7 +20,7 @@ export function judgeDelivery({ length: before }: readonly number[], { length: a
   if (after === 0) {
     return { status: "pending", reason: `No autonomous delivery since the rollout, against ${whole(before)} before.` };
   }
-  const landed = counted(after, "autonomous delivery", "autonomous deliveries");
+  const landed = countOf(after, "autonomous delivery", "autonomous deliveries");
   return {
     status: "verified",
     reason: `${landed} after the rollout, against ${whole(before)} before${fall > 0 ? ": within noise" : ""}.`,

@@ -1,3 +1,4 @@
+import { countOf } from "../phrases.ts";
 import { lengthOf } from "../span.ts";
 import type { Finding } from "../status.ts";
 import { type Contrast, contrast, NOISE, zFor } from "./contrast.ts";
@@ -6,7 +7,7 @@ import { findRelapse } from "./relapse.ts";
 import { type Series, seriesOf, share, total } from "./series.ts";
 import { failed, type Marker, type Sample, unsuccessful } from "./trial.ts";
 import type { Judgement } from "./verdict.ts";
-import { counted, interval, percent } from "./words.ts";
+import { interval, percent } from "./words.ts";
 
 export type HealthEvidence = {
   /** The equal window before the incident; null when there is no such history. */
@@ -88,14 +89,14 @@ function judgeByVerdict({ judgement }: HealthEvidence, why: string, after: Serie
 /** A non-inferiority test: the loss against the baseline must be shown to be small, and not be shown to be real. */
 function judgeLevel(baseline: Series, before: Series, after: Series, reach: number): Finding {
   if (after.batches.length < FEWEST) {
-    const reason = `Only ${counted(after.batches.length, "run")} finished since the rollout; it takes at least ${FEWEST}.`;
+    const reason = `Only ${countOf(after.batches.length, "run")} finished since the rollout; it takes at least ${FEWEST}.`;
     return { status: "pending", reason };
   }
   const batch = batchEffect(baseline, after);
   const effect = Math.max(batch, burstEffect(baseline, after, STRETCH));
   const loss = contrast(baseline, after, effect, reach);
   const harm = contrast(baseline, before, batchEffect(baseline, before));
-  const figures = `${percent(1 - loss.after)} of ${counted(after.all, "attempt")} succeeded, against ${percent(1 - loss.before)} before the incident (${interval(asSuccess(contrast(baseline, after, effect)))})`;
+  const figures = `${percent(1 - loss.after)} of ${countOf(after.all, "attempt")} succeeded, against ${percent(1 - loss.before)} before the incident (${interval(asSuccess(contrast(baseline, after, effect)))})`;
   const [lost, cost] = [loss.after - loss.before, harm.after - harm.before];
   // With enough traffic any drift is significant. It matters once it is a fifth of the usual rate and a trace of the incident.
   const matters = lost > Math.max(loss.before / 5, Math.min(0.01, cost / 20));
@@ -107,7 +108,7 @@ function judgeLevel(baseline: Series, before: Series, after: Series, reach: numb
   if (loss.high <= margin) return { status: "verified", reason: `${figures}.` };
   const room = margin - Math.max(0, lost);
   const times = room > 0 ? Math.min(10, ((loss.high - lost) / room) ** 2) : 4;
-  const more = counted(Math.ceil(after.all * Math.max(0.5, times - 1)), "more attempt");
+  const more = countOf(Math.ceil(after.all * Math.max(0.5, times - 1)), "more attempt");
   return { status: "pending", reason: `${figures}. That is too little to tell: it takes about ${more}.` };
 }
 

@@ -8,19 +8,25 @@ export type Batch = Tally & { at: number };
 /** Batches, oldest first, with their totals. */
 export type Series = Tally & { batches: readonly Batch[] };
 
+/** Past this many attempts, neighbours share a batch: more batches would cost memory and show nothing more. */
+const MOST_BATCHES = 100_000;
+
 export function seriesOf<T extends Trial>(trials: readonly T[], mark: Marker<T>): Series {
   const batches: Batch[] = [];
   const runs = new Map<string, Batch>();
+  const least = Math.ceil(trials.length / MOST_BATCHES);
   let loose: Batch | undefined;
   for (const trial of trials) {
     const bad = mark(trial);
     if (bad === null || trial.count <= 0) continue;
-    let batch = trial.run === null ? (loose?.at === trial.started ? loose : undefined) : runs.get(trial.run);
+    const run = least > 1 ? null : trial.run;
+    const joins = loose && (loose.at === trial.started || loose.all < least);
+    let batch = run === null ? (joins ? loose : undefined) : runs.get(run);
     if (!batch) {
       batch = { at: trial.started, bad: 0, all: 0 };
       batches.push(batch);
-      if (trial.run === null) loose = batch;
-      else runs.set(trial.run, batch);
+      if (run === null) loose = batch;
+      else runs.set(run, batch);
     }
     batch.all += trial.count;
     if (bad) batch.bad += trial.count;

@@ -1,5 +1,6 @@
 import { roughDuration } from "../../input/duration.ts";
 import { shortTime } from "../../input/time.ts";
+import { countOf } from "../phrases.ts";
 import { lengthOf } from "../span.ts";
 import { type Contrast, contrast, type Effect, NOISE, zFor } from "./contrast.ts";
 import { batchEffect, type Dependence, dependenceOf } from "./dependence.ts";
@@ -9,7 +10,7 @@ import { countQuietSpells } from "./quiet-spells.ts";
 import { findResumption } from "./resumption.ts";
 import { type Series, seriesOf } from "./series.ts";
 import { failed, type Sample, unsuccessful } from "./trial.ts";
-import { counted, interval, outOf, percent } from "./words.ts";
+import { interval, outOf, percent } from "./words.ts";
 
 export type Judgement = {
   verdict: "improved" | "worse" | "unchanged" | "inconclusive";
@@ -144,6 +145,6 @@ function tooLittle(comparison: Comparison): Ruling {
   const toFill = FEWEST / Math.min(before.batches.length, after.batches.length);
   const times = Math.max(1.5, toFill, Math.min(toShow, 2 * toRuleOut));
   const why = effects.overall > 2 * effects.batch ? "Failures come in bursts or retries, so that is" : "That is";
-  const more = `about ${counted(Math.ceil(after.all * (times - 1)), "more attempt")} (a window of ${roughDuration(lengthOf(after.span) * times)})`;
+  const more = `about ${countOf(Math.ceil(after.all * (times - 1)), "more attempt")} (a window of ${roughDuration(lengthOf(after.span) * times)})`;
   return { verdict: "inconclusive", reason: `${went(comparison)}. ${why} too little to tell: it takes ${more}.` };
 }

@@ -1,3 +1,4 @@
+import { whole } from "../phrases.ts";
 import type { Effect } from "./contrast.ts";
 import type { Tally } from "./series.ts";
 
@@ -12,16 +13,8 @@ export function percent(share: number): string {
   return `${hundredths(share)}%`;
 }
 
-export function whole(count: number): string {
-  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
 export function outOf({ bad, all }: Tally): string {
   return `${whole(bad)} of ${whole(all)}`;
-}
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${whole(count)} ${Math.round(count) === 1 ? one : many}`;
 }
 
 /** An interval in points, which mean the same from a zero baseline as from any other. */

@@ -20,7 +20,7 @@ export function resumedClaim(resumedAt: number, rollout: number): Claim {
     "pending",
     `Success had resumed at ${shortTime(resumedAt)}, ${roughDuration(rollout - resumedAt)} before the rollout, so the rollout is not shown to be the cause.`,
     {
-      next: "If an earlier change ended it, verify that rollout; otherwise find the cause, since it can return",
+      next: `If the fix was out by then, correct its time with --at ${iso(resumedAt)}; otherwise find the cause, since it can return`,
     },
   );
 }
@@ -66,11 +66,15 @@ export function failureGone(
     };
     if (returns.length) return { failure, resumedAt: null, found: returned(fingerprint, returns) };
     if (!history.trials.some(struck)) return { failure, resumedAt: null, found: neverSeen(fingerprint, subject, seen) };
-    const { status, reason, resumedAt } = judgeAbsence(
+    const { status, reason, ...absence } = judgeAbsence(
       history,
       { span: { from: windows.after.from, to: now }, trials: withFix },
       struck,
     );
+    // A rollout is often recorded a little late. If the fix was already running when success resumed, the builds say so.
+    const onFix = ({ build }: Attempt) => holds(build) === "yes";
+    const first = history.trials.find(({ started }) => absence.resumedAt !== null && started >= absence.resumedAt);
+    const resumedAt = first && onFix(first) && !hits.some(onFix) ? null : absence.resumedAt;
     const receipts = [`${fingerprint} was last seen ${shortTime((hits.at(-1) as Attempt).started)}`];
     const found =
       resumedAt === null

@@ -142,6 +142,15 @@ test("a failure during a gradual rollout counts only on a build that holds the f
   expect([await gone(null), await gone(2)]).toEqual(["verified", "refuted"]);
 });
 
+test("a rollout that is recorded late is still credited when the builds show the fix already running", async () => {
+  const outage = ({ at }) => (at >= ROLLOUT - DAY && at < ROLLOUT ? stall() : {});
+  const { json } = story({ projects: { api: outage } });
+  const gone = async (...fix) =>
+    (await json("verify", "--at", iso(ROLLOUT + HOUR), ...fix)).projects[0].claims.failure_gone;
+  expect(await gone("--version", NEW_VERSION)).toMatchObject({ status: "verified" });
+  expect(await gone()).toMatchObject({ status: "pending", next: expect.stringMatching(/--at 2026-09-14T21:/) });
+});
+
 test("a tracked failure that spared a project says so, and blocks no other", async () => {
   const { projects } = await story({ projects: { api: repaired, docs: () => ({}) } }).verify(
     "--fingerprint",

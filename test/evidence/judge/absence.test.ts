@@ -68,7 +68,6 @@ test.each([
   const history = sample(-1, trouble + calm);
   const { resumedAt, reason } = judgeAbsence(history, sample(0, clean(200)), struck);
   expect(resumedAt).toBe(history.trials[trouble.length].started);
-  expect(reason).toContain("not shown to be the cause");
 });
 
 test("a failure that is still there seldom stays away for long enough, however often one looks", () => {
