@@ -66,7 +66,7 @@ test.each([
   ["a long calm after a partial fault", `${scattered(30, 60)}x`, clean(60)],
 ])("%s shows that it had stopped before the rollout", (_, trouble, calm) => {
   const history = sample(-1, trouble + calm);
-  const { resumedAt, reason } = judgeAbsence(history, sample(0, clean(200)), struck);
+  const { resumedAt } = judgeAbsence(history, sample(0, clean(200)), struck);
   expect(resumedAt).toBe(history.trials[trouble.length].started);
 });
 
