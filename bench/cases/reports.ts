@@ -9,14 +9,15 @@ import { byHand, HAS_RUNBOOK, RUNBOOK_REPORTS, WITHOUT_RUNBOOK } from "../runboo
 
 // The runbook's throughput queries cover a day, and its audit of spend covered a week.
 const ROLLING = ["concurrency", "refusals", "dispatches", "lanes", "blocked"];
-const SLOW = ["concurrency", "usage-equivalence"];
-
-const { config, now, databases } = fleetOf(100_000);
-const occasion = { thread: { repo: "acme/ops" }, incident: null, actor: null, settings: parseSettings(""), now };
-const context = botContext(occasion, { config: loadConfig(config) });
 
 for (const name of RUNBOOK_REPORTS) {
-  for (const days of ROLLING.includes(name) ? [1] : [1, 7]) {
+  // Its equivalence query takes the window times the history: minutes, on the large fleet.
+  const quadratic = name === "usage-equivalence";
+  const { config, now, databases } = fleetOf(quadratic ? 5000 : 100_000);
+  const occasion = { thread: { repo: "acme/ops" }, incident: null, actor: null, settings: parseSettings(""), now };
+  const context = botContext(occasion, { config: loadConfig(config) });
+  const target = name === "concurrency" ? 50 : 1;
+  for (const days of quadratic || ROLLING.includes(name) ? [1] : [1, 7]) {
     const span = { from: now - days * DAY, to: now };
     const title = `${name} over ${days} d against the runbook's query`;
     const ours = await seconds(() => run({ args: [name], flags: span, block: null }, context), 5);
@@ -25,15 +26,8 @@ for (const name of RUNBOOK_REPORTS) {
       figure(title, `${taken}; the ratio is ${WITHOUT_RUNBOOK}`);
       continue;
     }
-    // Its equivalence query is quadratic, and would take minutes over a week.
-    if (name === "usage-equivalence" && days > 1) continue;
-    const target = name === "concurrency" ? 50 : 1;
-    const sql = await seconds(() => databases.map((path) => byHand(path, name, span)), SLOW.includes(name) ? 1 : 3);
-    figure(
-      title,
-      `${(sql / ours).toFixed(1)}x (${taken}, ${(sql * 1000).toFixed(0)} ms)`,
-      `${target}x`,
-      sql / ours >= target,
-    );
+    const sql = await seconds(() => databases.map((path) => byHand(path, name, span)), quadratic || target > 1 ? 1 : 3);
+    const ratio = sql / ours;
+    figure(title, `${ratio.toFixed(1)}x (${taken}, ${(sql * 1000).toFixed(0)} ms)`, `${target}x`, ratio >= target);
   }
 }
