@@ -2,7 +2,6 @@ import type { Item, Receipt } from "../../evidence/rows.ts";
 import { within } from "../../evidence/span.ts";
 import { attemptsNear, firstIdAt, laneEventsNear } from "./bounds.ts";
 import { type Database, inJson, millis, stamp } from "./database.ts";
-import { RETENTION } from "./extent.ts";
 import { generationAt, generationsOf } from "./generations.ts";
 import type { Reading } from "./history.ts";
 import { AMONG_ITEMS, OF_ITEMS, rowsOfItems } from "./items.ts";
@@ -38,7 +37,7 @@ export function selectReceipts(reading: Reading): Receipt[] {
   const { database, host, span } = reading;
   const items = reading.items ?? itemsInPlay(reading);
   const generations = generationsOf(database);
-  return tracesOf(reading).flatMap(({ stage, table, label, at, result, pull, base, head, where }) =>
+  return tracesOf(reading, items).flatMap(({ stage, table, label, at, result, pull, base, head, where }) =>
     rowsOfItems<Row>(
       database,
       items,
@@ -91,7 +90,7 @@ function itemsInPlay({ database, span, projects }: Reading): Item[] {
     .map(([project, item]) => ({ project, item }));
 }
 
-function tracesOf({ database, span, now }: Reading): Trace[] {
+function tracesOf({ database, span, now, replay }: Reading, items: readonly Item[]): Trace[] {
   database.need("work_attempts", "identifier", "worker_metadata_json");
   database.need("workflow_phase_events", "identifier", "metadata_json");
   const work = (...keys: string[]) =>
@@ -105,7 +104,7 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
   };
   const source = { base: work("native_base_sha", "pr_base_sha"), head: work("native_head_sha", "pr_head_sha") };
   const unfinished = { at: "started_at", result: "'running'", pull: "null", base: "null", head: "null" };
-  const running = `(completed_at is null or completed_at > '${stamp(now)}')`;
+  const running = replay ? `(completed_at is null or completed_at > '${stamp(now)}')` : "completed_at is null";
   const traces: Trace[] = [
     {
       stage: "publication",
@@ -128,8 +127,17 @@ function tracesOf({ database, span, now }: Reading): Trace[] {
     },
   ];
   if (database.has("security_audit_runs", "identifier", "base_sha", "head_sha")) {
-    // The table has no index of identifiers, so it is read from where Detent's other history begins.
-    const low = firstIdAt(database, "security_audit_runs", "completed_at", span.from - RETENTION);
+    // The table has no index of identifiers, so it is read from when this host first saw one of the items.
+    const firstSeen = ["work_attempts", "workflow_phase_events"]
+      .flatMap((table) =>
+        rowsOfItems<[number | null]>(
+          database,
+          items,
+          `select min(${millis("started_at")}) from ${table} where ${OF_ITEMS}`,
+        ),
+      )
+      .reduce((first, [at]) => Math.min(first, at ?? first), span.from);
+    const low = firstIdAt(database, "security_audit_runs", "completed_at", firstSeen);
     const passed = `exit_status = 'success' and (verdict = 'pass' or ${dispositioned(database)})`;
     traces.push({
       stage: "audit",

@@ -35,7 +35,7 @@ export function hostReader(host: string, config: DetentHost & { db: string }, ar
       stays: history.dataset(selectStays),
       holds: history.dataset(selectHolds),
       signals: history.dataset(selectSignals),
-      ...diagnosisReads(history, config),
+      ...diagnosisReads(history, config, around.replay ? around.now : undefined),
     },
     readbacks: async () => [await readBack(host, config, history, around)],
   };
