@@ -1,3 +1,4 @@
+import type { Coverage } from "../evidence/coverage.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import { fold } from "../incident/fold.ts";
 import { type Incident, sourcesShown } from "../incident/incident.ts";
@@ -59,6 +60,7 @@ export async function answerComment(job: CommentJob, services: Services): Promis
       ...posts,
       ...standingPosts(shown, store),
     ],
+    gaps: parts.flatMap(({ value }) => (value as { coverage?: Coverage }).coverage?.gaps ?? []),
   };
 }
 

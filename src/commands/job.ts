@@ -1,5 +1,6 @@
 import type { ServerConfig } from "../config/server.ts";
 import type { Settings } from "../config/settings.ts";
+import type { Gap } from "../evidence/coverage.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import type { Surroundings } from "../sources/source.ts";
 import type { IssueRef } from "../store/incidents.ts";
@@ -27,8 +28,8 @@ export type CommentJob = {
   now: number;
 };
 
-/** What a job decided. The server commits all of it in one transaction. */
-export type Outcome = { records: { issue: IssueRef; events: IncidentEvent[] }[]; posts: Post[] };
+/** What a job decided. The server commits all of it in one transaction. `gaps` are those of its answers, for the metrics. */
+export type Outcome = { records: { issue: IssueRef; events: IncidentEvent[] }[]; posts: Post[]; gaps?: Gap[] };
 
 /** What a job draws on, in whichever thread it runs. */
 export type Services = Pick<Surroundings, "github" | "keep"> & { config: ServerConfig; store: () => Promise<Store> };

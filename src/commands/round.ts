@@ -1,46 +1,55 @@
 import type { Settings } from "../config/settings.ts";
+import type { Gap } from "../evidence/coverage.ts";
 import type { Verification } from "../evidence/results.ts";
 import { redact } from "../fingerprint/redact.ts";
 import { changesBetween } from "../incident/changes.ts";
-import { nextCheck, nextDue, offerReminder } from "../incident/due.ts";
+import { nextCheck, offerReminder } from "../incident/due.ts";
 import { type Fact, type IncidentEvent, stamp } from "../incident/events.ts";
 import { fold } from "../incident/fold.ts";
 import { basisOf, type Incident, openExceptions, sourcesShown } from "../incident/incident.ts";
 import { observe } from "../incident/observe.ts";
 import { remindersFor } from "../incident/trigger.ts";
 import { viewOf } from "../incident/view.ts";
-import { HOUR } from "../input/duration.ts";
+import { HOUR, SECOND } from "../input/duration.ts";
 import { messageOf } from "../input/error.ts";
 import { renderComment } from "../render/comment.ts";
-import { type IssueRef, loadIncident, type Recorded } from "../store/incidents.ts";
+import { type IssueRef, loadIncident, type Recorded, revisionOf } from "../store/incidents.ts";
 import { evaluate } from "./evaluate.ts";
 import { botContext } from "./incident/bot-context.ts";
-import { standingPosts } from "./incident/publish.ts";
+import { statusPost } from "./incident/publish.ts";
 import { sharedSources } from "./incident/shared-reads.ts";
-import type { Outcome, Post, Services } from "./job.ts";
+import type { Post, Services } from "./job.ts";
 
-/** Due incidents of one repository. Plain data, so that it can cross to a worker thread. */
-export type RoundJob = { issues: IssueRef[]; settings: Settings; now: number };
+/** Due incidents of one repository, as plain data. With a `problem`, no source is read and each check fails with it. */
+export type RoundJob = { issues: IssueRef[]; settings: Settings; problem: string | null; now: number };
 
+/** What a round decided about one incident, from its record at `revision`. */
+export type Look = { issue: IssueRef; revision: number | null; events: IncidentEvent[]; posts: Post[] };
+
+type Occasion = Pick<RoundJob, "settings" | "now">;
 type Check = { verification: Verification | null; problem: string | null };
 
-/** One scheduled look at each incident that is still due, however long ago it became so. */
-export async function runRound({ issues, settings, now }: RoundJob, services: Services): Promise<Outcome> {
+/** After this long, a round hands in what it has, and the rest of its incidents go to the next. */
+const LONGEST_ROUND = 10 * SECOND;
+
+/** One scheduled look at each incident, however long ago it came due. */
+export async function runRound({ issues, problem, ...occasion }: RoundJob, services: Services) {
   const store = await services.store();
-  const check = sharedChecks({ settings, now }, services);
-  const outcome: Outcome = { records: [], posts: [] };
-  const shown: Recorded[] = [];
+  const gaps: Gap[] = [];
+  const check = problem ? () => ({ verification: null, problem }) : sharedChecks(occasion, services, gaps);
+  const looks: Look[] = [];
+  const started = performance.now();
   for (const issue of issues) {
+    if (performance.now() - started > LONGEST_ROUND) break;
+    const revision = revisionOf(store, issue);
     const incident = loadIncident(store, issue);
-    if (!incident || !hasCome(nextDue(incident), now)) continue;
-    const found = hasCome(nextCheck(incident), now) ? await check({ issue, incident }) : null;
-    const { events, report } = decide({ issue, incident }, found, { settings, now });
-    outcome.records.push({ issue, events });
-    if (report) outcome.posts.push(report);
-    const refreshed = report || events.some(({ type }) => type === "confirmed");
-    if (refreshed) shown.push({ issue, incident: fold(events, incident) });
+    if (!incident) continue;
+    const found = hasCome(nextCheck(incident), occasion.now) ? await check({ issue, incident }) : null;
+    const { events, report } = decide({ issue, incident }, found, occasion);
+    const posts = report ? [report, statusPost({ issue, incident: fold(events, incident) })] : [];
+    looks.push({ issue, revision, events, posts });
   }
-  return { ...outcome, posts: [...outcome.posts, ...standingPosts(shown, store)] };
+  return { looks, gaps };
 }
 
 function hasCome(time: number | null, now: number): boolean {
@@ -48,7 +57,7 @@ function hasCome(time: number | null, now: number): boolean {
 }
 
 /** Incidents that ask the same question share its answer, and the others share what reads they can. */
-function sharedChecks({ settings, now }: Omit<RoundJob, "issues">, services: Services) {
+function sharedChecks({ settings, now }: Occasion, services: Services, gaps: Gap[]) {
   const checks = new Map<string, Check>();
   const share = sharedSources();
   return async ({ issue, incident }: Recorded): Promise<Check> => {
@@ -63,12 +72,13 @@ function sharedChecks({ settings, now }: Omit<RoundJob, "issues">, services: Ser
         // One incident's failure is reported on that incident, and does not hold up the rest.
         (error: unknown) => ({ verification: null, problem: redact(messageOf(error)) }),
       ));
+    if (!checks.has(question)) gaps.push(...(check.verification?.coverage.gaps ?? []));
     checks.set(question, check);
     return check;
   };
 }
 
-function decide({ issue, incident }: Recorded, check: Check | null, { settings, now }: Omit<RoundJob, "issues">) {
+function decide({ issue, incident }: Recorded, check: Check | null, { settings, now }: Occasion) {
   const verification = check?.verification ?? null;
   const ran = stamp(check ? [{ type: "watch_ran", problem: check.problem }] : [], now, null);
   const observed = verification ? observe(incident, verification) : [];

@@ -23,6 +23,7 @@ import { createOutbox } from "./outbox.ts";
 import { type Pool, threadPool } from "./pool.ts";
 import { createProbot } from "./probot.ts";
 import { createRoutes } from "./routes.ts";
+import { createSchedule } from "./schedule.ts";
 
 const TICK = 50;
 /** How long a webhook's job waits for an earlier one that GitHub sends out of order. */
@@ -82,9 +83,11 @@ export async function startServer({ env, config, now, log, hold = HOLD, ...given
       { name: "catch up on missed deliveries", every: 5 * MINUTE, run: catchingUp(core, app, intake) },
       { name: "expire old rows", every: HOUR, run: () => expire(core) },
     ]);
-    const steps = () => [...inbox.steps(), ...outbox.steps()];
+    const schedule = createSchedule(core, { inbox, outbox, installations, open: () => working });
+    const steps = () => [...schedule.steps(), ...inbox.steps(), ...outbox.steps()];
     const tick = () => {
       inbox.tick();
+      schedule.tick();
       outbox.tick();
     };
     const atMost = (time: number, work: Promise<unknown>) => Promise.race([work, sleep(time, null, { ref: false })]);

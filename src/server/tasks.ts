@@ -1,6 +1,7 @@
 import { answerComment } from "../commands/answer.ts";
 import { findCommands } from "../commands/find.ts";
-import type { Services } from "../commands/job.ts";
+import type { Outcome, Services } from "../commands/job.ts";
+import { runRound } from "../commands/round.ts";
 import type { ServerConfig } from "../config/server.ts";
 import type { Gap } from "../evidence/coverage.ts";
 import { tokenClient } from "../github/client.ts";
@@ -8,10 +9,9 @@ import { statusOf } from "../github/repo.ts";
 import { messageOf } from "../input/error.ts";
 import { bufferedKeep, type KeptWrite } from "../store/kept.ts";
 import { readStore, type Store } from "../store/open.ts";
-import { takeGaps } from "./gaps.ts";
 
 /** What a job may run off the main thread: functions of plain data and `Services` that give plain data. */
-const TASKS = { answerComment, findCommands };
+const TASKS = { answerComment, findCommands, runRound };
 
 export type TaskName = keyof typeof TASKS;
 export type TaskInput<N extends TaskName> = Parameters<(typeof TASKS)[N]>[0];
@@ -47,13 +47,14 @@ export async function runTask({ name, input, config, storePath, baseUrl, token }
     github: async () => github,
   };
   const task: (input: never, services: Services) => unknown = TASKS[name];
-  const leftovers = () => ({ kept: keep?.takeWrites() ?? [], gaps: takeGaps() });
+  const kept = () => keep?.takeWrites() ?? [];
   try {
-    return { output: await task(input as never, services), ...leftovers() };
+    const output = await task(input as never, services);
+    return { output, kept: kept(), gaps: (output as Pick<Outcome, "gaps">).gaps ?? [] };
   } catch (error) {
     const { stack, response } = Object(error) as Thrown;
     const thrown = { message: messageOf(error), stack, status: statusOf(error) };
-    return { thrown: { ...thrown, response: { headers: { ...response?.headers } } }, ...leftovers() };
+    return { thrown: { ...thrown, response: { headers: { ...response?.headers } } }, kept: kept(), gaps: [] };
   } finally {
     store?.close();
   }

@@ -1,8 +1,9 @@
 import { nextDue } from "../incident/due.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import { fold } from "../incident/fold.ts";
-import type { Incident } from "../incident/incident.ts";
+import { basisOf, type Incident } from "../incident/incident.ts";
 import type { Store } from "./open.ts";
+import { statement } from "./statement.ts";
 
 /** An issue, by the repository's id so that a rename changes nothing. `repo` is its present `owner/name`. */
 export type IssueRef = { repoId: number; repo: string; number: number };
@@ -11,14 +12,18 @@ export type Recorded = { issue: IssueRef; incident: Incident };
 
 type Row = IssueRef & { id: number };
 
+const LINKED = "id in (select incident from incident_links where pr = ?) and +repo_id = ? order by number";
+
+/** Also works out anew when the incident is due, even without events. */
 export function appendEvents(store: Store, issue: IssueRef, events: readonly IncidentEvent[]): void {
-  if (events.length === 0) return;
-  const upsert = store.prepare<[number, string, number], number>(
+  const upsert = statement<number>(
+    store,
     `insert into incidents (repo_id, repo, number) values (?, ?, ?)
      on conflict do update set repo = excluded.repo returning id`,
   );
-  const append = store.prepare("insert into incident_events (incident, type, event) values (?, ?, ?)");
-  const link = store.prepare("insert or ignore into incident_links values (?, ?)");
+  const append = statement(store, "insert into incident_events (incident, type, event) values (?, ?, ?)");
+  const link = statement(store, "insert or ignore into incident_links values (?, ?)");
+  const derive = statement(store, "update incidents set due_at = ?, basis = ?, tries = 0 where id = ?");
   store.transaction(() => {
     const id = upsert.pluck().get(issue.repoId, issue.repo, issue.number) as number;
     for (const event of events) {
@@ -26,8 +31,17 @@ export function appendEvents(store: Store, issue: IssueRef, events: readonly Inc
       if (event.type === "linked") link.run(event.pr, id);
     }
     const incident = folded(store, id);
-    store.prepare("update incidents set due_at = ? where id = ?").run(incident && nextDue(incident), id);
+    derive.run(incident && nextDue(incident), incident && basisOf(incident), id);
   })();
+}
+
+/** Changes with every event; null where there is no record. */
+export function revisionOf(store: Store, { repoId, number }: IssueRef): number | null {
+  const last = statement<number | null>(
+    store,
+    "select max(id) from incident_events where incident = (select id from incidents where repo_id = ? and number = ?)",
+  );
+  return last.pluck().get(repoId, number) ?? null;
 }
 
 export function loadIncident(store: Store, { repoId, number }: IssueRef): Incident | null {
@@ -45,13 +59,12 @@ export function listIncidents(store: Store, repo: number | string): Recorded[] {
 }
 
 export function incidentsLinkedTo(store: Store, pull: IssueRef): Recorded[] {
-  const linked = "id in (select incident from incident_links where pr = ?) and +repo_id = ? order by number";
-  return recorded(store, linked, pull.number, pull.repoId);
+  return recorded(store, LINKED, pull.number, pull.repoId);
 }
 
-/** The issues on which the schedule has work, longest waiting first. */
-export function dueIssues(store: Store, now: number): IssueRef[] {
-  return rows(store, "due_at <= ? order by due_at", [now]).map(({ id: _id, ...issue }) => issue);
+/** The issues of the incidents that a pull request is linked to, without reading their records. */
+export function linkedNumbers(store: Store, repoId: number, pr: number): number[] {
+  return rows(store, LINKED, [pr, repoId]).map(({ number }) => number);
 }
 
 /** The whole record, with the evidence of every verdict. */
@@ -60,9 +73,9 @@ export function loadEvents(store: Store, { repoId, number }: IssueRef): Incident
 }
 
 function rows(store: Store, where: string, values: unknown[]): Row[] {
-  return store
-    .prepare<unknown[], Row>(`select id, repo_id as repoId, repo, number from incidents where ${where}`)
-    .all(...values);
+  return statement<Row>(store, `select id, repo_id as repoId, repo, number from incidents where ${where}`).all(
+    ...values,
+  );
 }
 
 function recorded(store: Store, where: string, ...values: unknown[]): Recorded[] {
@@ -81,8 +94,7 @@ function folded(store: Store, id: number): Incident | null {
 }
 
 function eventsWhere(store: Store, where: string, values: unknown[]): IncidentEvent[] {
-  return store
-    .prepare<unknown[], string>(`select event from incident_events where ${where} order by id`)
+  return statement<string>(store, `select event from incident_events where ${where} order by id`)
     .pluck()
     .all(...values)
     .map((json) => JSON.parse(json));

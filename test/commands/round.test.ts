@@ -6,7 +6,7 @@ import { parseSettings } from "../../src/config/settings.ts";
 import { nextDue } from "../../src/incident/due.ts";
 import { DAY, HOUR, MINUTE } from "../../src/input/duration.ts";
 import { iso } from "../../src/input/time.ts";
-import { dueIssues } from "../../src/store/incidents.ts";
+import { dueIssues } from "../../src/store/schedule.ts";
 import { openDesk } from "../support/desk.ts";
 import { startGitHub } from "../support/github.ts";
 import { repaired, stall } from "../support/incident.ts";
@@ -59,7 +59,7 @@ it("posts only what changed over a week, across restarts and the end of daylight
   expect(desk.events().filter(({ type }) => type === "verdict")).toHaveLength(3);
 });
 
-it("refreshes the status comment at most hourly, and catches up once after downtime", async () => {
+it("confirms the verdict at most hourly, and catches up once after downtime", async () => {
   const start = rollout + 2 * DAY;
   const { desk, reach } = watching(start);
   await desk.say(`${ROLLOUT}\n/recovery watch 20m\n/recovery verify`);
@@ -67,9 +67,9 @@ it("refreshes the status comment at most hourly, and catches up once after downt
   for (const minutes of [20, 40, 60, 80, 600]) {
     reach(start + minutes * MINUTE);
     await desk.round();
-    posted.push(desk.posts.map(({ marker }) => marker).join());
+    posted.push((desk.incident().verdict.checkedAt - start) / MINUTE);
   }
-  expect(posted).toEqual(["", "", "status", "", "status"]);
+  expect(posted).toEqual([0, 0, 60, 60, 600]);
   expect(dueIssues(desk.store(), desk.now)).toEqual([]);
 });
 

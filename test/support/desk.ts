@@ -6,9 +6,10 @@ import { runRound } from "../../src/commands/round.ts";
 import { loadConfig } from "../../src/config/server.ts";
 import { parseSettings } from "../../src/config/settings.ts";
 import { tokenClient } from "../../src/github/client.ts";
-import { appendEvents, dueIssues, loadEvents, loadIncident } from "../../src/store/incidents.ts";
+import { appendEvents, loadEvents, loadIncident } from "../../src/store/incidents.ts";
 import { applyKept, bufferedKeep } from "../../src/store/kept.ts";
 import { openStore } from "../../src/store/open.ts";
+import { dueIssues } from "../../src/store/schedule.ts";
 import { simulateFleet } from "./incident.ts";
 
 export const issue = (number = 12) => ({ repoId: 1, repo: "acme/ops", number });
@@ -55,8 +56,11 @@ export function openDesk(folder, fleet, githubUrl = null) {
     },
     /** Runs whatever is due, and gives the bodies of its reports. */
     async round() {
-      const job = { issues: dueIssues(store, desk.now), settings: desk.settings, now: desk.now };
-      const posts = await commit((services) => runRound(job, services));
+      const job = { issues: dueIssues(store, desk.now), settings: desk.settings, problem: null, now: desk.now };
+      const posts = await commit(async (services) => {
+        const { looks } = await runRound(job, services);
+        return { records: looks, posts: looks.flatMap((look) => look.posts) };
+      });
       return posts.filter(({ kind }) => kind === "once").map(({ body }) => body);
     },
   };

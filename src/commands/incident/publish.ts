@@ -7,8 +7,16 @@ import type { Post } from "../job.ts";
 
 /** The status comments of incidents that are not yet committed, and the summaries on their pull requests. */
 export function standingPosts(changed: readonly Recorded[], store: Store): Post[] {
+  return [...changed.map(statusPost), ...summaryPosts(changed, store)];
+}
+
+export function statusPost(recorded: Recorded): Post {
+  return inPlace("status", recorded.issue.number, [recorded]);
+}
+
+export function summaryPosts(changed: readonly Recorded[], store: Store): Post[] {
   const pulls = new Map(changed.flatMap(({ issue, incident }) => incident.links.map((pr) => [pr, issue] as const)));
-  const summaries = [...pulls].map(([number, issue]) => {
+  return [...pulls].map(([number, issue]) => {
     // A pull request has one summary, however many incidents it is linked to.
     const own = changed.filter(({ incident }) => incident.links.includes(number));
     const all = new Map([...incidentsLinkedTo(store, { ...issue, number }), ...own].map((e) => [e.issue.number, e]));
@@ -18,7 +26,6 @@ export function standingPosts(changed: readonly Recorded[], store: Store): Post[
       [...all.values()].sort((a, b) => a.issue.number - b.issue.number),
     );
   });
-  return [...changed.map((each) => inPlace("status", each.issue.number, [each])), ...summaries];
 }
 
 function inPlace(marker: "status" | "summary", number: number, shown: readonly Recorded[]): Post {

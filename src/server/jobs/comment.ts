@@ -10,6 +10,7 @@ import { renderComment } from "../../render/comment.ts";
 import { countByActor, issueLane, type Job } from "../../store/inbox.ts";
 import { SETTLED_KEPT } from "../expire.ts";
 import { type MakeKind, NOTHING, type Tools } from "./kind.ts";
+import { pullLane, withLinks } from "./linked.ts";
 import { type Commenter, strangerLimits } from "./strangers.ts";
 import { commentWebhook, isBot, repositoryIn } from "./webhooks.ts";
 
@@ -38,7 +39,8 @@ function commenter({ repoId, payload: { author, association } }: Job<Comment>): 
   return { repoId, login: author, association };
 }
 
-export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => {
+export const commentJobs: MakeKind<Comment> = (core) => {
+  const { store, now, log, metrics } = core;
   const strangers = strangerLimits(now);
 
   function refuse(job: Job<Comment>, reason: string, ...posts: Post[]): Outcome {
@@ -86,7 +88,7 @@ export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => 
         {
           key: `comment ${repository.id} ${id}`,
           repository,
-          lane: issueLane(repository.id, number),
+          lane: pull ? pullLane(store, repository.id, number) : issueLane(repository.id, number),
           at,
           serial: id,
           actor: user.login,
@@ -120,13 +122,14 @@ export const commentJobs: MakeKind<Comment> = ({ store, now, log, metrics }) => 
           .catch((err) => log.debug({ err, job: job.key }, "could not react"));
       }
       const thread = { repoId: repository.id, repo: repository.name, number, isPull };
-      return tools.task("answerComment", {
+      const outcome = await tools.task("answerComment", {
         thread,
         comment: { id, author, at: job.at },
         commands,
         settings,
         now: now(),
       });
+      return withLinks(core, outcome);
     },
 
     async setAside(job, reason, tools) {
