@@ -52,7 +52,7 @@ export async function startHub({ now, items = [], runners = [], projects, ...set
     const [from, to] = [Date.parse(query.get("from")), query.has("to") ? Date.parse(query.get("to")) : hub.now];
     if (!(from < to) || to > hub.now || to - from > 90 * DAY) return refuse(422, "invalid_request");
     const all = hub.items.flatMap(attemptsOf);
-    const own = ({ item }) => `prj_${item.project}` === query.get("project_id") && !item.archived;
+    const own = ({ item }) => [null, `prj_${item.project}`].includes(query.get("project_id")) && !item.archived;
     const row = ({ id, item, runner, started, ended, outcome }) => ({
       work_item_id: idOf(item),
       number: item.number,

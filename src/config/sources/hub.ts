@@ -18,7 +18,9 @@ export const hubSource = z
       .record(z.string(), z.array(id("runner_5b1d")))
       .optional()
       .describe("Each project's runner ids, for a key that may not list runners"),
-    longest_attempt: duration.optional().describe("How far past a window its attempts may finish; 6h otherwise"),
+    longest_attempt: duration
+      .optional()
+      .describe("No attempt lasts longer, so reading may stop this far past a window"),
     budget: z.int().positive().default(3000).describe("The most requests for history that one command may make"),
   })
   .refine(({ projects, runners = {} }) => Object.keys(runners).every((name) => name in projects), {

@@ -6,7 +6,7 @@ import { messageOf } from "../../input/error.ts";
 import { keptRows } from "../kept/remote.ts";
 import type { Shape } from "../kept/shapes.ts";
 import type { Query } from "../source.ts";
-import { type Summary, walkActivity } from "./activity.ts";
+import { readActivity, type Summary } from "./activity.ts";
 import { attempt, type HubAttempt } from "./answers.ts";
 import { byProject, type Found, gather, type Hub, type Project, routeIn, withWhole } from "./hub.ts";
 import { itemsTouched, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
@@ -65,7 +65,7 @@ async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Foun
     gaps: [{ span, cause: messageOf(error) }],
   }));
   // Last, since it alone can stop halfway and still cover something.
-  const listed = await walkActivity(hub, project, span);
+  const listed = await readActivity(hub, project, span);
   const rows = new Map([...archived.rows, ...listed.rows].map((row) => [row.attemptId, row]));
   return {
     rows: [...rows.values()].filter((row) => intersect(SUMMARY.extent(row), span)),

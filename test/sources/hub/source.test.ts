@@ -68,7 +68,27 @@ describe("attempts", () => {
     expect(await read("attempts")).toMatchObject({ rows: [{ started: at(1) }], status: "complete" });
   });
 
-  test("a long attempt makes the read look further past the window", async () => {
+  test("nor by one that finishes thousands within an hour", async () => {
+    const noisy = { project: "web", number: 1, created: at(-1), attempts: busy(2500, at(2), HOUR) };
+    const { read } = await serve({ items: [noisy, item(1, { attempts: [tried(at(1.5))] })] });
+    expect(await read("attempts")).toMatchObject({ rows: [{ started: at(1.5) }], status: "complete" });
+  });
+
+  test("a lone attempt that fails long after the window is found, and later history is downloaded once", async () => {
+    const attempts = [tried(at(2), { ended: at(60), outcome: "failed" }), ...busy(500, at(30))];
+    const { read, routes } = await serve({ items: [item(1, { attempts })] });
+    expect(await read("attempts")).toMatchObject({ rows: [{ outcome: "failed" }], status: "complete" });
+    expect((await read("attempts", { span: { from: at(30), to: at(54) } })).rows).toHaveLength(501);
+    expect(routes().filter((route) => route === "activity")).toHaveLength(1);
+  });
+
+  test("with longest_attempt, reading stops that far past the window", async () => {
+    const { read, routes } = await serve({ items: [item(1, { attempts: [tried(at(2)), ...busy(500, at(30))] })] });
+    expect((await read("attempts", {}, { longest_attempt: "2h" })).rows).toHaveLength(1);
+    expect(routes().filter((route) => route === "activity")).toHaveLength(1);
+  });
+
+  test("attempts that reach past the window keep their ends", async () => {
     const attempts = [tried(at(2), { ended: at(22) }), tried(at(23), { ended: at(40) })];
     const { read } = await serve({ items: [item(1, { attempts })] });
     expect((await read("attempts")).rows.map(({ ended }) => ended)).toEqual([at(22), at(40)]);
