@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Read } from "../../evidence/read.ts";
+import type { Item } from "../../evidence/rows.ts";
 import { intersect } from "../../evidence/span.ts";
 import { MINUTE } from "../../input/duration.ts";
 import { InputError } from "../../input/error.ts";
@@ -7,9 +8,11 @@ import { iso } from "../../input/time.ts";
 import type { Keep } from "../../store/kept.ts";
 import { missing } from "../kept/layers.ts";
 import { dayOf, keyOf } from "../kept/shelf.ts";
-import { pagesPrefix, readsPrefix, type Sender, standingKey } from "./keys.ts";
+import { expirePushed } from "./expiry.ts";
+import { itemDaysKeys, pagesPrefix, readsPrefix, type Sender, standingKey } from "./keys.ts";
 import {
   type Answer,
+  BY_ITEM,
   DATASETS,
   type DayRead,
   flawIn,
@@ -40,15 +43,24 @@ export function accept(body: unknown, sender: Sender, keep: Keep, now: number): 
         const safe = parsed(z.array(ROWS[dataset]), rows, `${dataset} row `);
         const own = dataset === "attempts" ? safe.map((row) => ({ ...row, host: sender.host })) : safe;
         keep.put(pagesPrefix(sender, dataset, day) + digest, own, PINNED);
+        if (BY_ITEM.includes(dataset)) noteItems(safe as Item[], day, sender, keep);
       }
       return {};
     case "done": {
       const { kind: _kind, ...standing } = said;
       const [readAt, { observed }] = [checkedTime(standing.cursor.read_at, now), standing.readback];
       standing.readback.observed = observed === null ? null : Math.min(observed, readAt);
+      if (standing.cursor.swept_at !== held()?.cursor.swept_at) expirePushed(keep, now);
       if (standing.cursor.read_at >= (held()?.cursor.read_at ?? 0)) keep.put(standingKey(sender), standing, PINNED);
       return {};
     }
+  }
+}
+
+function noteItems(items: readonly Item[], day: number, sender: Sender, keep: Keep): void {
+  for (const key of new Set(items.map(itemDaysKeys(sender)))) {
+    const days = keep.get<number[]>(key) ?? [];
+    if (!days.includes(day)) keep.put(key, [...days, day], PINNED);
   }
 }
 

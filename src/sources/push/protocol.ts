@@ -74,6 +74,9 @@ export const ROWS = {
 
 export const DATASETS = Object.keys(ROWS) as DatasetName[];
 
+/** These are asked by item over all time, so they are sent from the start of history. */
+export const BY_ITEM: readonly DatasetName[] = ["landings", "merges", "receipts"];
+
 const dataset = z.enum(DATASETS);
 const day = z.int().min(0).max(4e12).multipleOf(DAY);
 const digest = z.string().regex(/^[\da-f]{32}$/);

@@ -6,9 +6,10 @@ import { iso, shortTime } from "../../input/time.ts";
 import type { Keep } from "../../store/kept.ts";
 import { asOf, clip, overlay } from "../kept/layers.ts";
 import { shapeOf, withTexts } from "../kept/shapes.ts";
-import { keysIn } from "../kept/shelf.ts";
+import { dayOf, keyOf, keysIn } from "../kept/shelf.ts";
 import type { DatasetName, Datasets, Query, Reader, Surroundings } from "../source.ts";
-import { pagesPrefix, readsPrefix, type Sender, standingKey } from "./keys.ts";
+import { heldFrom } from "./expiry.ts";
+import { itemDaysKeys, pagesPrefix, readsPrefix, type Sender, standingKey } from "./keys.ts";
 import type { DayRead, Standing } from "./protocol.ts";
 
 type Around = Pick<Surroundings, "now" | "replay" | "keep">;
@@ -54,12 +55,12 @@ function readbackOf(standing: Standing | undefined, { now, replay }: Around): Om
 }
 
 function readPushed<D extends DatasetName>(dataset: D, query: Query, pushed: Pushed): Read<Datasets[D]> {
-  const { sender, standing, serves, keep, around } = pushed;
+  const { standing, serves, around } = pushed;
   const shape = shapeOf(dataset);
   const span = query.items ? { from: 0, to: query.span.to } : query.span;
   const wanted = query.items && new Set(query.items.map(itemKey));
   // A push may replace a day between the reading of its key and of its pages; the second reading sees the new day.
-  const layers = keysIn(keep, readsPrefix(sender, dataset), span)
+  const layers = daysFor(dataset, query, pushed)
     .flatMap((key) => layersOf<Datasets[D]>(key, pushed) ?? layersOf<Datasets[D]>(key, pushed) ?? [])
     .sort((a, b) => b.read_at - a.read_at)
     .map((layer) => (wanted ? { ...layer, rows: layer.rows.filter((row) => wanted.has(itemKey(row as Item))) } : layer))
@@ -71,9 +72,17 @@ function readPushed<D extends DatasetName>(dataset: D, query: Query, pushed: Pus
     ...read,
     rows: dataset === "attempts" ? (withTexts(read.rows as Attempt[], query.texts) as Datasets[D][]) : read.rows,
     covered,
-    causes: [...causes, ...edgesOf(standing, causes).filter((edge) => intersect(edge.span, query.span))],
+    causes: [...causes, ...edgesOf(standing, causes, around.now).filter((edge) => intersect(edge.span, query.span))],
     serves,
   };
+}
+
+/** The keys of the span's days, and of the earlier ones on which the items asked about have rows. */
+function daysFor(dataset: DatasetName, { span, items = [] }: Query, { sender, keep }: Pushed): string[] {
+  const prefix = readsPrefix(sender, dataset);
+  const days = new Set(items.map(itemDaysKeys(sender)).flatMap((key) => keep.get<number[]>(key) ?? []));
+  const earlier = [...days].map(dayOf).filter(({ to }) => to <= span.from);
+  return [...keysIn(keep, prefix, span), ...earlier.map((day) => keyOf(prefix, day))];
 }
 
 /** One day's reads with their rows; null if a page is gone. Only the newest read explains what is missing. */
@@ -87,7 +96,8 @@ function layersOf<T>(key: string, { sender, keep }: Pushed): (Read<T> & { read_a
   return layers;
 }
 
-function edgesOf({ from, cursor: { read_at } }: Standing, own: readonly Cause[]): Cause[] {
+function edgesOf({ from: first, cursor: { read_at } }: Standing, own: readonly Cause[], now: number): Cause[] {
+  const from = Math.max(first, Math.min(read_at, heldFrom(Math.max(now, read_at))));
   const start = own.find((each) => each.beforeHistory)?.cause ?? `its pushed history begins at ${shortTime(from)}`;
   return [
     { span: { from: 0, to: from }, cause: start, beforeHistory: true },

@@ -7,18 +7,15 @@ import { shapeOf } from "../kept/shapes.ts";
 import { dayOf } from "../kept/shelf.ts";
 import { LOG_OF } from "../logs/reads.ts";
 import type { DatasetName, Datasets, Query, Reader } from "../source.ts";
+import { HELD } from "./expiry.ts";
 import type { Link } from "./link.ts";
 import { batches, type Parcel, parcelOf } from "./pages.ts";
-import { DATASETS, type Standing, standing } from "./protocol.ts";
+import { BY_ITEM, DATASETS, type Standing, standing } from "./protocol.ts";
 
 /** Detent backdates some rows, so every push reads this far behind the last one. */
 const OVERLAP = DAY;
 /** Once a day this much is read again, for a change to a row that had looked final. */
 const SWEEP = 31 * DAY;
-/** How far back a first push sends every dataset. */
-const FIRST_PUSH = 400 * DAY;
-/** These are asked by item over all time, so they are sent from the start of history. */
-const BY_ITEM = ["landings", "merges", "receipts"] as const;
 
 export type Sent = {
   source: string;
@@ -85,7 +82,7 @@ function readOf<D extends DatasetName>(reader: Reader, dataset: D, query: Query)
 
 /** The start of the first day that the host can vouch for. */
 async function startOf(reader: Reader, now: number): Promise<number> {
-  const { covered } = await readOf(reader, "landings", { span: { from: now - FIRST_PUSH, to: now }, items: [] });
+  const { covered } = await readOf(reader, "landings", { span: { from: now - HELD, to: now }, items: [] });
   return dayOf(Math.min(now - 1, ...covered.map(({ span }) => span.from))).from;
 }
 

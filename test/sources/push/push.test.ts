@@ -180,6 +180,25 @@ describe("a host that pushes", () => {
     expect(await read("landings", query)).toMatchObject({ status: "complete", rows: [{ at: now - 700 * DAY }] });
   });
 
+  test("has its rows dropped after 400 days, but for its landings", async () => {
+    const { folder, push, read, server } = await serve();
+    hostIn(folder).lane({ item: "acme/api#1", at: now - HOUR, lane: "Done" });
+    await push();
+    server.clock.now += 402 * DAY;
+    await push();
+    const days = server.store.prepare("select key from kept where key like '%/2026-09-16%'").pluck().all();
+    expect(new Set(days.map((key) => /\/([a-z]+)[+/]/.exec(key.slice(30))[1]))).toEqual(
+      new Set(["landings", "merges"]),
+    );
+    expect(await read("attempts", { span })).toMatchObject({
+      rows: [],
+      gaps: [{ cause: expect.stringContaining("history begins at Sep 18") }],
+    });
+    const lately = { from: server.clock.now - HOUR, to: server.clock.now };
+    const { rows } = await read("landings", { span: lately, items: [{ project: "api", item: "acme/api#1" }] });
+    expect(rows).toMatchObject([{ at: now - HOUR }]);
+  });
+
   test("leaves on the server what it prunes", async () => {
     const { folder, push, read, server } = await serve();
     const history = hostIn(folder, 31);
