@@ -4,20 +4,18 @@ import { type Attempt, NO_FAILURES } from "../../evidence/rows.ts";
 const PERIOD = 2 ** 30;
 
 /** What many attempts have in common. `base` is the beginning of the period in which they started. */
-type Kind = Pick<Attempt, "project" | "outcome" | "class" | "build"> & { base: number };
+type Kind = Pick<Attempt, "project" | "run" | "outcome" | "class" | "build"> & { base: number };
 
 class Packed {
   item: string | null;
   host: string;
-  run: string | null;
   readonly #kind: Kind;
   readonly #offset: number;
   readonly #length: number | null;
 
-  constructor({ item, host, run, started, ended }: Attempt, kind: Kind) {
+  constructor({ item, host, started, ended }: Attempt, kind: Kind) {
     this.item = item;
     this.host = host;
-    this.run = run;
     this.#kind = kind;
     this.#offset = (started - kind.base) | 0;
     const length = ended === null ? null : ended - started;
@@ -29,6 +27,9 @@ class Packed {
   static readonly fields = Object.entries<(this: Packed) => unknown>({
     project() {
       return this.#kind.project;
+    },
+    run() {
+      return this.#kind.run;
     },
     started() {
       return this.#kind.base + this.#offset;
@@ -54,14 +55,19 @@ class Packed {
 export function packer(): (attempt: Attempt) => Attempt {
   const recent = new Map<string, Kind[]>();
   return (attempt) => {
-    const { project, outcome, build, started } = attempt;
+    const { project, run, outcome, build, started } = attempt;
     const base = Math.floor(started / PERIOD) * PERIOD;
     const kinds = recent.get(project) ?? [];
     let kind = kinds.find(
-      (each) => each.outcome === outcome && each.base === base && each.class === attempt.class && each.build === build,
+      (each) =>
+        each.outcome === outcome &&
+        each.base === base &&
+        each.class === attempt.class &&
+        each.build === build &&
+        each.run === run,
     );
     if (!kind) {
-      kind = { project, outcome, class: attempt.class, build, base };
+      kind = { project, run, outcome, class: attempt.class, build, base };
       recent.set(project, [...kinds.slice(-30), kind]);
     }
     return new Packed(attempt, kind) as unknown as Attempt;

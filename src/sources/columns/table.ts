@@ -1,3 +1,4 @@
+import { isMainThread } from "node:worker_threads";
 import type { Cause, Read } from "../../evidence/read.ts";
 import { type Attempt, failureOf } from "../../evidence/rows.ts";
 import { intersect, type Span, subtract, union } from "../../evidence/span.ts";
@@ -12,10 +13,11 @@ import type { Cells, Layout } from "./roles.ts";
 
 /** The most rows that one read returns, which take about 1 GB. */
 const MOST_ROWS = 5_000_000;
-const MANY_ROWS = 500_000;
+/** Plain objects are quicker, so only a table of this many rows is packed. */
+const MANY_ROWS = 150_000;
 
-/** Attempts, with their error texts left raw until a query asks for them. */
-export type Rows = { attempts: Attempt[]; errors: Map<Attempt, string>; pack: (attempt: Attempt) => Attempt };
+/** Attempts, and by their places the error texts, which are left raw until a query asks for them. */
+export type Rows = { attempts: Attempt[]; errors: Map<number, string>; pack?: (attempt: Attempt) => Attempt };
 
 export type Starts = { first: number; last: number };
 
@@ -43,19 +45,24 @@ export function completeTo(typed: string | undefined, now: number, zone: Zone): 
 }
 
 export function noRows(): Rows {
-  return { attempts: [], errors: new Map(), pack: packer() };
+  return { attempts: [], errors: new Map() };
 }
 
-export function addRow(rows: Rows, plain: Attempt, cells: Cells): void {
-  const attempt = rows.pack(plain);
-  const count = rows.attempts.push(attempt);
-  // V8 lets a heap grow to four times what is alive before it collects, which a heap this large cannot afford.
-  if (count === MANY_ROWS) process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
+export function addRow(rows: Rows, attempt: Attempt, cells: Cells): void {
+  const count = rows.attempts.push(rows.pack?.(attempt) ?? attempt);
+  if (count === MANY_ROWS) saveMemory(rows);
   if (count > MOST_ROWS) {
     throw new InputError(`The span asked for holds more than the limit of ${MOST_ROWS} rows. Give a shorter --window.`);
   }
   const error = attempt.outcome === "failed" || attempt.outcome === "other" ? textOf(cells.error) : null;
-  if (error) rows.errors.set(attempt, detached(error));
+  if (error) rows.errors.set(count - 1, detached(error));
+}
+
+function saveMemory(rows: Rows): void {
+  rows.pack = packer();
+  rows.attempts = rows.attempts.map(rows.pack);
+  // V8 lets a heap grow to four times what is alive. The flag lasts for the process, so the server's threads leave it.
+  if (isMainThread) process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
 }
 
 /** Whether a row started in the span or may have held a slot during it. */
@@ -76,19 +83,22 @@ export function readOf(table: Table, rows: Rows, query: Query, { now, replay }: 
   const lastSecond = starts ? Math.floor(starts.last / SECOND) * SECOND + SECOND : 0;
   const end = Math.min(now, table.completeTo ?? lastSecond);
   const failure = remembered((text) => failureOf(null, text));
-  const seen = (row: Attempt): Attempt => {
+  const seen = (row: Attempt, place: number): Attempt => {
     if (replay && row.ended !== null && row.ended > now) return { ...row, ended: now, outcome: "active", class: null };
     if (row.outcome === "active") return layout.finished ? { ...row, ended: Math.max(row.started, end) } : row;
     if (!query.texts || row.outcome === "succeeded") return row;
-    const text = layout.error ? rows.errors.get(row) : row.class;
+    const text = layout.error ? rows.errors.get(place) : row.class;
     return text || row.outcome === "failed" ? { ...row, failures: [{ ...failure(text ?? ""), item: row.item }] } : row;
   };
   const asked = { from: query.span.from, to: replay ? Math.min(query.span.to, now + 1) : query.span.to };
-  const found: Attempt[] = [];
-  for (const row of rows.attempts) {
-    const attempt = touches(row, asked) ? seen(row) : null;
-    if (attempt && (attempt.started >= asked.from || (attempt.ended ?? 0) > asked.from)) found.push(attempt);
-  }
+  // Made at its full size, since growing it would leave as much again in garbage.
+  const found = new Array<Attempt>(rows.attempts.length);
+  let count = 0;
+  rows.attempts.forEach((row, place) => {
+    const attempt = touches(row, asked) ? seen(row, place) : null;
+    if (attempt && (attempt.started >= asked.from || (attempt.ended ?? 0) > asked.from)) found[count++] = attempt;
+  });
+  found.length = count;
   const held = starts && intersect(query.span, { from: starts.first, to: end });
   const holes = table.holes.map((hole) => hole.span);
   return {

@@ -1,4 +1,4 @@
-import { basename, extname } from "node:path";
+import { basename } from "node:path";
 import type { FileConfig } from "../../config/sources/file.ts";
 import type { Span } from "../../evidence/span.ts";
 import { MINUTE } from "../../input/duration.ts";
@@ -11,7 +11,7 @@ import { completeTo, type Table, unsureHoles } from "../columns/table.ts";
 import { Times } from "../columns/times.ts";
 import type { Selection, Surroundings } from "../source.ts";
 import { Collector } from "./collector.ts";
-import { type Parser, piecesOf } from "./text.ts";
+import { notText, type Parser, piecesOf } from "./text.ts";
 
 const JSON_START = /^\s*(?:\{|\[\s*(?:[[{"\]]|[\d.]+\s*,|$))/;
 
@@ -64,10 +64,7 @@ export async function scan(file: Export, around: Surroundings, span: Span | null
 
 /** The content decides, since exports are named .log and .txt as often as not. */
 async function parserFor(file: string, sample: string, into: Collector): Promise<Parser> {
-  if (sample.slice(0, 200).split("\0").length > 2) {
-    const remedy = /^\.(xlsx?|ods)$/i.test(extname(file)) ? "Save it as CSV" : "Unpack it, or save it again";
-    throw new InputError(`${file} is not UTF-8 text. ${remedy} in UTF-8, not UTF-16.`);
-  }
+  if (sample.slice(0, 200).split("\0").length > 2) throw notText(file);
   if (JSON_START.test(sample.replace(/^[ \t]*(?:#|\/\/|```).*/gm, "")))
     return (await import("./json.ts")).jsonParser(file, into);
   return (await import("./csv.ts")).csvParser(file, sample, into);

@@ -45,8 +45,19 @@ test.each([
   [CLEAN, /"odd" is given as both failed and other/, { failed: ["odd"], other: ["odd"] }],
   [`${CLEAN}${"x".repeat(2 ** 21)}\n`, /line 4: the row is longer than the limit of 1 MB/],
   [Buffer.from(CLEAN, "utf16le"), /not UTF-8 text/],
+  [Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), /not UTF-8 text/],
+  [Buffer.from(`${CLEAN}café,2026-09-15,failed\n`, "latin1"), /not UTF-8 text.*Windows-1252.*Save it again/],
 ])("bad input names its cause, its place and the remedy: %#", async (text, message, settings) => {
   await expect(readText(text, settings)).rejects.toThrow(message);
+});
+
+test("a file long enough to be packed keeps each error with its row", async () => {
+  const rows = Array.from({ length: 160_000 }, (_, at) => (at % 40_000 === 39_999 ? `failed,disk ${at}` : "ok,"));
+  const read = await readText(`started,outcome,error\n${rows.map((row, at) => `${1.78e9 + at},${row}\n`).join("")}`);
+  const texts = read.rows.flatMap(({ started, failures }) =>
+    failures.map(({ text }) => [started / 1e3 - 1.78e9, text]),
+  );
+  expect(texts).toEqual([39_999, 79_999, 119_999, 159_999].map((at) => [at, `disk ${at}`]));
 });
 
 test("the user's outcome words outrank the usual ones", async () => {
