@@ -102,6 +102,15 @@ export function unanswered(error: unknown): Unanswered {
   throw error;
 }
 
+/** For a `catch`: another way to the same facts, for a server that lacks a route or a token that may not use it. */
+export function ifRefused<T>(instead: () => T | Promise<T>): (error: unknown) => T | Promise<T> {
+  return (error) => {
+    const { status } = unanswered(error);
+    if (status !== 403 && status !== 404) throw error;
+    return instead();
+  };
+}
+
 /** Asks under one deadline for all requests together. */
 export function askWithin(ask: Ask, deadline: number): Ask {
   const signal = AbortSignal.timeout(deadline);

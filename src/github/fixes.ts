@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { MINUTE, SECOND } from "../input/duration.ts";
-import { type Ask, pagesOf, Unanswered } from "./ask.ts";
+import { type Ask, ifRefused, pagesOf, Unanswered } from "./ask.ts";
+import { readPull } from "./pulls.ts";
 import { instant } from "./shapes.ts";
 
 /** Something that an issue's timeline offers as its fix. `at` is null until it is known to have landed. */
@@ -53,17 +54,22 @@ export async function fixesOf(issue: Place, number: number, code: Place, now: nu
   if (!whole) throw new Unanswered("the issue's timeline is too long to read");
   const events = rows.filter(({ created_at = 0 }) => created_at <= now);
   const inCode = (url: string | null | undefined) =>
-    `${url}/`.toLowerCase().includes(`/repos/${code.repo}/`.toLowerCase());
+    `${url ?? `/repos/${issue.repo}`}/`.toLowerCase().includes(`/repos/${code.repo}/`.toLowerCase());
   const promise = new RegExp(`\\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\\s+\\S{0,200}(#|/issues/)${number}\\b`, "i");
   const sources = events.flatMap(({ source }) =>
     source?.issue?.pull_request && inCode(source.issue.repository_url) ? source.issue : [],
   );
-  const linked = [...new Map(sources.map((pull) => [pull.number, pull])).values()].map((pull) => {
-    const mergedAt = pull.pull_request?.merged_at ?? null;
-    const at = mergedAt !== null && mergedAt <= now ? mergedAt : null;
-    const abandoned = mergedAt === null && pull.state !== "open";
-    return { pr: pull.number, at, abandoned, promises: promise.test(pull.body ?? "") };
-  });
+  const linked = await Promise.all(
+    [...new Map(sources.map((pull) => [pull.number, pull])).values()].map(async (pull) => {
+      // A timeline need not say whether a pull request was merged.
+      const told = pull.pull_request?.merged_at;
+      const mergedAt =
+        told === undefined && pull.state !== "open" ? (await readPull(code.ask, pull.number)).mergedAt : (told ?? null);
+      const at = mergedAt !== null && mergedAt <= now ? mergedAt : null;
+      const abandoned = mergedAt === null && pull.state !== "open";
+      return { pr: pull.number, at, abandoned, promises: promise.test(pull.body ?? "") };
+    }),
+  );
 
   const last = events.findLast(({ event }) => event === "closed" || event === "reopened");
   const turned = last?.created_at ?? 0;
@@ -73,11 +79,9 @@ export async function fixesOf(issue: Place, number: number, code: Place, now: nu
     if (last.commit_id && inCode(last.commit_url)) return [{ commit: last.commit_id, at: turned, how: "closed" }];
     if (events.some(({ event }) => event === "connected")) {
       // The timeline does not name a pull request that was linked by hand, but its merge closes the issue at once.
-      const recent = await code.ask(
-        "/pulls",
-        { state: "closed", sort: "updated", direction: "desc", per_page: 100 },
-        pulls,
-      );
+      const recent = await code
+        .ask("/pulls", { state: "closed", sort: "updated", direction: "desc", per_page: 100 }, pulls)
+        .catch(ifRefused(() => []));
       const merged = recent.filter(
         ({ merged_at }) => merged_at !== null && Math.abs(turned - merged_at) <= 10 * SECOND,
       );
@@ -99,7 +103,7 @@ export async function fixesOf(issue: Place, number: number, code: Place, now: nu
 /** The commit that a hash or a tag names, and when it landed: by its pull request's merge, or else by its own date. */
 export async function landingOf(ask: Ask, ref: string): Promise<{ commit: string; at: number; pr: number | null }> {
   const { sha, commit } = await ask("/commits/{ref}", { ref, per_page: 1 }, commitShape);
-  const [first] = (await ask("/commits/{sha}/pulls", { sha }, pulls))
+  const [first] = (await ask("/commits/{sha}/pulls", { sha }, pulls).catch(ifRefused(() => [])))
     .flatMap(({ number, merged_at }) => (merged_at === null ? [] : { pr: number, at: merged_at }))
     .sort((a, b) => a.at - b.at);
   return { commit: sha, ...(first ?? { at: commit.committer.date, pr: null }) };

@@ -19,7 +19,8 @@ export async function lineageOf(
 ): Promise<Map<string, Lineage>> {
   const { ask } = askers(github, repo, BUDGET);
   const keyOf = (commit: string) => `lineage/${repo}/${fixCommit}/${commit}`.toLowerCase();
-  const answers = new Map(commits.map((commit) => [commit, keep?.get<Lineage>(keyOf(commit)) ?? "unknown"]));
+  const known = (commit: string) => (commit === fixCommit ? "descendant" : keep?.get<Lineage>(keyOf(commit)));
+  const answers = new Map<string, Lineage>(commits.map((commit) => [commit, known(commit) ?? "unknown"]));
   let open = [...answers.keys()].filter((commit) => answers.get(commit) === "unknown");
   // The two ends of a branch settle everything between them.
   for (let head = open.pop(); head !== undefined; head = open.reverse().pop()) {

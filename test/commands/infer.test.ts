@@ -17,19 +17,75 @@ function inTerminal(repo, words, run = recoveryJson) {
 
 const verified = (repo, words = []) => inTerminal(repo, ["verify", "--pr", "34", ...words]);
 
-/** The reply to a comment on issue 12. */
-async function replyTo(repo, text = "/recovery verify", where = {}) {
-  const bot = await startBot({ now });
+/** The real server, on a GitHub that shows `repo`. `bend(path, query, answer)` may answer otherwise. */
+async function botOn(repo, at = now, bend = (_path, _query, answer) => answer()) {
+  const bot = await startBot({ now: at });
   const logs = createServer(({ url, headers }, response) => response.end(repo.log(url, headers.authorization)));
   await once(logs.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void logs.close());
   repo.logHost = `http://127.0.0.1:${logs.address().port}`;
   bot.github.route(
     /^GET \/repos\/acme\/ops\/(actions|compare|commits|pulls|git|tags|issues\/\d+(\/timeline)?$)/,
-    ({ path, query }) => repo.answer(`${path}?${query}`),
+    ({ path, query }) => {
+      repo.now = bot.clock.now;
+      return bend(path, query, () => repo.answer(`${path}?${query}`));
+    },
   );
-  return (await bot.ask(text, where)).replace(/[\\\u200b]/g, "");
+  return bot;
 }
+
+/** The reply to a comment on issue 12. */
+async function replyTo(repo, text = "/recovery verify", where = {}) {
+  return (await (await botOn(repo)).ask(text, where)).replace(/[\\\u200b]/g, "");
+}
+
+test("an incident on Actions goes from a match to its close", async () => {
+  const bot = await botOn(brokenNightly(), fixed + HOUR);
+  const [fingerprint] = /fp-\w+/.exec(await bot.ask(`/recovery match\n\`\`\`\n${error}\n\`\`\``));
+  expect(await bot.ask("/recovery rollout --pr 34")).toContain("at May 27 20:40 UTC. The 14d window");
+  expect(await bot.ask(`/recovery track ${fingerprint}`)).toContain("7 failures in Nightly");
+  expect(await bot.ask("/recovery close")).toContain("Not closed");
+  await bot.advance(15 * DAY);
+  expect(await bot.ask("/recovery close")).toContain("as recovered");
+});
+
+describe("on a GitHub that does less", () => {
+  const lacking = (route) => (path, _, answer) => (route.test(path) ? [404, { message: "Not Found" }] : answer());
+  const ignoring = (filter, value) => (_, query, answer) => {
+    if (value) query.set(filter, value);
+    else query.delete(filter);
+    return answer();
+  };
+  const timelineWithout = (field) => (path, _, answer) => {
+    const [status, body, headers] = answer();
+    const bare = () => JSON.parse(JSON.stringify(body, (key, value) => (key === field ? undefined : value)));
+    return [status, path.endsWith("/timeline") ? bare() : body, headers];
+  };
+
+  test.each([
+    ["no list of workflows", lacking(/actions\/workflows/)],
+    ["no runs by workflow", lacking(/workflows\/\d+\/runs/)],
+    ["no jobs by attempt", lacking(/attempts\/\d+\/jobs/)],
+    ["no branches, tags or checks", lacking(/\/(git\/|tags|check-runs|status$)/)],
+    ["no pull requests by commit", lacking(/commits\/\w+\/pulls/), (repo) => `--commit ${repo.pulls[0].commit}`],
+    ["no filter by branch", ignoring("branch")],
+    ["no filter by time", ignoring("created", `${iso(0)}..${iso(now)}`)],
+    ["no time of a merge in a timeline", timelineWithout("merged_at")],
+  ])("the nightly has recovered with %s", async (_, bend, flags = () => "") => {
+    const repo = Object.assign(brokenNightly(), { runNames: false });
+    repo.run("Nightly", now - HOUR, { branch: "draft", error });
+    const reply = await (await botOn(repo, now, bend)).ask(`/recovery verify ${flags(repo)}`);
+    expect(reply).toContain("**Nightly recovered");
+    expect(reply).toContain("7/10 → 0/10");
+  });
+
+  test("a newer run does not vouch for what retention may have deleted", async () => {
+    const repo = brokenNightly();
+    repo.runs = repo.runs.filter(({ created }) => created > broke);
+    const bot = await botOn(repo, now, ignoring("created", `${iso(0)}..${iso(now)}`));
+    expect(await bot.ask(`/recovery compare --at ${iso(fixed)} --window 14d`)).toContain("retention period");
+  });
+});
 
 describe("a nightly that ran on weekdays and broke for eight days", () => {
   test("a bare verify finds the fix, the workflow and the window, and says so", async () => {

@@ -37,6 +37,8 @@ function busyRepo() {
       { at: fixed, event: "closed" },
     ],
   });
+  const failed = repo.runs.find(({ attempts }) => attempts[0].conclusion === "failure");
+  repo.fault = (path) => (path === `/actions/runs/${failed.id}/attempts/1/jobs` ? [404, {}] : null);
   return Object.assign(repo, { runners: [{ name: "arm", status: "online", version: "2.331.0" }], retentionDays: 90 });
 }
 

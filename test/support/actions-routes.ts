@@ -20,7 +20,7 @@ function shownRun(repo, run, number) {
   const attempt = run.attempts[number - 1];
   return {
     id: run.id,
-    name: `A run-name of its own, ${run.id}`,
+    name: repo.runNames ? `A run-name of its own, ${run.id}` : run.workflow.name,
     run_attempt: number,
     workflow_id: run.workflow.id,
     path: run.workflow.path,
@@ -37,7 +37,7 @@ function shownRun(repo, run, number) {
 }
 
 function listRuns(repo, query, workflow) {
-  const created = query.get("created") ?? "";
+  const created = query.get("created") ?? "<=9999";
   const [from, to] = created.startsWith("<=") ? [0, Date.parse(created.slice(2))] : created.split("..").map(Date.parse);
   const runs = repo.runs
     .filter((run) => run.created >= from && run.created <= Math.min(to, repo.now))
@@ -111,6 +111,23 @@ function shownEvent(repo, { at, pull, commit, event = "referenced", from = repo.
 const byNumber = (rows, number) => rows.find((each) => each.number === +number);
 const byId = (rows, id) => rows.find((each) => each.id === +id);
 
+function listJobs(repo, query, id, wanted) {
+  const jobs = byId(repo.runs, id).attempts.flatMap((attempt, at) =>
+    wanted(at + 1) ? attempt.jobs.map((job) => ({ ...job, attempt: at + 1 })) : [],
+  );
+  const shown = page(jobs, query).map((job) => ({
+    id: job.id,
+    run_attempt: job.attempt,
+    name: job.name,
+    ...state(repo, job),
+    created_at: iso(job.started),
+    started_at: iso(job.started),
+    completed_at: job.ended > repo.now ? null : iso(job.ended),
+    steps: [{ name: job.step ?? "Run npm run build", conclusion: job.conclusion }],
+  }));
+  return ok({ total_count: jobs.length, jobs: shown });
+}
+
 /** What a simulated repository answers, by the path that GitHub's API description gives under /repos/{owner}/{repo}. */
 export const ROUTES = {
   "": (repo) => ok({ full_name: repo.name, default_branch: "main" }),
@@ -128,19 +145,9 @@ export const ROUTES = {
   "/actions/workflows/{workflow_id}/runs": listRuns,
   "/actions/runs/{run_id}/attempts/{attempt_number}": (repo, _, id, number) =>
     ok(shownRun(repo, byId(repo.runs, id), +number)),
-  "/actions/runs/{run_id}/attempts/{attempt_number}/jobs"(repo, query, id, number) {
-    const { jobs } = byId(repo.runs, id).attempts[number - 1];
-    const shown = page(jobs, query).map((job) => ({
-      id: job.id,
-      name: job.name,
-      ...state(repo, job),
-      created_at: iso(job.started),
-      started_at: iso(job.started),
-      completed_at: job.ended > repo.now ? null : iso(job.ended),
-      steps: [{ name: job.step ?? "Run npm run build", conclusion: job.conclusion }],
-    }));
-    return ok({ total_count: jobs.length, jobs: shown });
-  },
+  "/actions/runs/{run_id}/attempts/{attempt_number}/jobs": (repo, query, id, number) =>
+    listJobs(repo, query, id, (attempt) => attempt === +number),
+  "/actions/runs/{run_id}/jobs": (repo, query, id) => listJobs(repo, query, id, () => true),
   "/actions/jobs/{job_id}/logs": (repo, _, id) => [302, undefined, { location: `${repo.logHost}/${id}?sig=once` }],
   "/actions/runners": ({ runners }, query) =>
     runners ? ok({ total_count: runners.length, runners: page(runners, query) }) : REFUSED,

@@ -31,6 +31,8 @@ export function simulatedRepo(name = "acme/ops") {
     name,
     /** Nothing that starts later is shown, and what ends later is still running. */
     now: Number.POSITIVE_INFINITY,
+    /** Whether each run has a name of its own, in place of its workflow's. */
+    runNames: true,
     commits: new Map(),
     branches: {},
     tags: {},

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PAGE, Unanswered, unanswered } from "../../github/ask.ts";
+import { ifRefused, PAGE, Unanswered, unanswered } from "../../github/ask.ts";
 import { instant } from "../../github/shapes.ts";
 import { MINUTE, SECOND } from "../../input/duration.ts";
 import { type Api, once } from "./api.ts";
@@ -8,6 +8,7 @@ import { conclusion, outcomeOf, type Run } from "./run.ts";
 const jobShape = z
   .object({
     id: z.number(),
+    run_attempt: z.number().optional(),
     name: z.string(),
     status: z.string(),
     conclusion,
@@ -18,6 +19,7 @@ const jobShape = z
   })
   .transform((job) => ({
     id: job.id,
+    attempt: job.run_attempt,
     name: job.name,
     created: job.created_at ?? job.started_at,
     started: job.started_at,
@@ -35,16 +37,18 @@ const GATHERING =
 
 /** The jobs of one attempt, or why they could not be read. */
 export function jobsOf(api: Api, { id, attempt, ended }: Run): Promise<Job[] | Unanswered> {
-  const download = async () => {
+  const list = async (path: string, choice: object) => {
     const jobs = new Map<number, Job>();
     for (let page = 1; ; page++) {
-      const params = { id, attempt, per_page: PAGE, page };
-      const answer = await api.ask("/actions/runs/{id}/attempts/{attempt}/jobs", params, jobsShape);
+      const answer = await api.ask(path, { id, ...choice, per_page: PAGE, page }, jobsShape);
       for (const job of answer.jobs) jobs.set(job.id, job);
       if (jobs.size >= answer.total_count) return [...jobs.values()];
       if (jobs.size < page * PAGE) throw new Unanswered("GitHub's pages repeated or left out some jobs; ask again");
     }
   };
+  const isOwn = (job: Job) => (job.attempt ? job.attempt === attempt : ended === null || job.started <= ended);
+  const fromWholeRun = async () => (await list("/actions/runs/{id}/jobs", { filter: "all" })).filter(isOwn);
+  const download = () => list("/actions/runs/{id}/attempts/{attempt}/jobs", { attempt }).catch(ifRefused(fromWholeRun));
   return (ended === null ? download() : once(api, `jobs/${id}/${attempt}`, download)).catch(unanswered);
 }
 

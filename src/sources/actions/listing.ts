@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Cause } from "../../evidence/read.ts";
 import { intersect, type Span, subtract, within } from "../../evidence/span.ts";
-import { PAGE, type Tagged, Unanswered, unanswered } from "../../github/ask.ts";
+import { ifRefused, PAGE, type Tagged, Unanswered, unanswered } from "../../github/ask.ts";
 import { DAY, MINUTE, SECOND } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import type { Api } from "./api.ts";
@@ -58,9 +58,21 @@ export async function listRuns(api: Api, scope: Scope, span: Span): Promise<List
     add(await readBlock(api, scope, rest), rest);
   }
   const latest = Math.max(...blocks.map(({ readAt }) => readAt));
-  const witnesses = blocks.filter(({ readAt }) => readAt === latest).flatMap(runsOf);
+  const witnesses = blocks
+    .filter(({ readAt }) => readAt === latest)
+    .flatMap(({ pages }) => pages.flatMap(({ value }) => value.workflow_runs));
+  // A page may hold more than was asked for.
+  const inScope = ({ branch, project }: Run) =>
+    (branch ?? scope.branch) === scope.branch && project === (scope.workflow ?? project);
   return {
-    runs: [...new Map(blocks.flatMap(runsOf).map((run) => [run.id, run])).values()],
+    runs: [
+      ...new Map(
+        blocks
+          .flatMap(runsOf)
+          .filter(inScope)
+          .map((run) => [run.id, run]),
+      ).values(),
+    ],
     causes,
     oldest: witnesses.reduce((oldest, { created }) => Math.min(oldest, created), Number.POSITIVE_INFINITY),
   };
@@ -87,10 +99,15 @@ function isStale(block: Block, span: Span, now: number): boolean {
 
 /** Reads from the newest run back, as far as GitHub's cap or a failure allows. */
 async function readBlock(api: Api, { branch, workflow }: Scope, asked: Span, held?: Block) {
-  const path = workflow === null ? "/actions/runs" : `/actions/workflows/${workflow}/runs`;
   const search = { branch, created: `${iso(asked.from)}..${iso(asked.to - SECOND)}`, exclude_pull_requests: true };
-  const readPage = (at: number) =>
-    api.askAgain(path, { ...search, per_page: PAGE, page: at + 1 }, pageShape, held?.pages[at]).catch(unanswered);
+  const readPage = (at: number) => {
+    const from = (path: string) =>
+      api.askAgain(path, { ...search, per_page: PAGE, page: at + 1 }, pageShape, held?.pages[at]);
+    const ofAll = () => from("/actions/runs");
+    return (workflow === null ? ofAll() : from(`/actions/workflows/${workflow}/runs`).catch(ifRefused(ofAll))).catch(
+      unanswered,
+    );
+  };
   const first = await readPage(0);
   if (first instanceof Unanswered) return { failure: first };
   const total = first.value.total_count;

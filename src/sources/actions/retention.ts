@@ -2,12 +2,13 @@ import * as z from "zod";
 import type { Cause } from "../../evidence/read.ts";
 import type { Span } from "../../evidence/span.ts";
 import { Unanswered, unanswered } from "../../github/ask.ts";
+import { instant } from "../../github/shapes.ts";
 import { DAY } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import type { Api } from "./api.ts";
 import type { Workflow } from "./workflows.ts";
 
-const anyRuns = z.object({ total_count: z.number() });
+const anyRuns = z.object({ workflow_runs: z.array(z.object({ created_at: instant })) });
 const setting = z.object({ days: z.number() });
 
 /**
@@ -28,7 +29,7 @@ export async function prunedPart(api: Api, span: Span, oldest: number, workflows
     .catch(unanswered);
   const doubtful = { from: span.from, to: Math.min(oldest, span.to) };
   if (older instanceof Unanswered) return [{ span: doubtful, cause: older.message }];
-  if (older.total_count > 0) return [];
+  if (older.workflow_runs.some(({ created_at }) => created_at <= span.from)) return [];
   const unsure = "GitHub has no run that old, so its retention period may have deleted them";
   // The period counts back from the real present, which a replay does not know.
   if (api.replay) return gone(doubtful.to, unsure);

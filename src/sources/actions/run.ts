@@ -34,6 +34,7 @@ export const runShape = z
     status: z.string().nullable(),
     // One odd run must not cost its whole page.
     conclusion: conclusion.optional().catch(undefined),
+    head_branch: z.string().nullish(),
     head_sha: z.string(),
     created_at: instant,
     run_started_at: instant.nullish(),
@@ -52,6 +53,7 @@ export const runShape = z
       /** The workflow's id, which outlasts its name. */
       project: String(run.workflow_id),
       path: run.path,
+      branch: run.head_branch,
       head: run.head_sha,
       origin: pull ? (sameRepository ? "pull request" : "fork") : "branch",
       created: run.created_at,
