@@ -75,6 +75,10 @@ const ODD = [
   "_",
   "a > ",
   "curl ",
+  "● a1",
+  "a > FAILED ",
+  "GET 404 ",
+  "1::",
   "\n",
 ];
 let worst = { ratio: 0, piece: "" };

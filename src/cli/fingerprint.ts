@@ -3,6 +3,7 @@ import { text as readText } from "node:stream/consumers";
 import type { Request, Result } from "../commands/command.ts";
 import { groupMessages } from "../fingerprint/group.ts";
 import { causeOfLog } from "../fingerprint/log/cause.ts";
+import { redactPrinted } from "../fingerprint/redact.ts";
 import { InputError } from "../input/error.ts";
 import type { FINGERPRINT_FLAGS } from "./catalog/fingerprint.ts";
 
@@ -41,7 +42,7 @@ async function messagesIn(path: string): Promise<string[]> {
 
 export async function run({ flags: { lines, log } }: Request<typeof FINGERPRINT_FLAGS>): Promise<Result> {
   if (log !== undefined && lines === undefined)
-    return { template: "fingerprint-log", value: await causeOfLog(bytesOf(log)) };
+    return { template: "fingerprint-log", value: await causeOfLog(bytesOf(log), redactPrinted) };
   if (lines !== undefined && log === undefined)
     return { template: "fingerprint-lines", value: groupMessages(await messagesIn(lines)) };
   throw new InputError("Give one of --lines FILE, for a message on each line, and --log FILE, for a build's log.");

@@ -11,16 +11,17 @@ const ROUNDS = 3;
 
 const CODE = /[！-～]+/g;
 const DOTTED_NAME = /(?<![\w.-])[\w-]+(?:(?:\.[\w-]+){2,}|\.(?:com|net|org|edu|io|local|internal)\b)/g;
+const NAMES_EVENT = /(?:Exception|Error|\.[A-Z]+_[A-Z_]+)$/;
 const ASSIGNED = /(\w ?= ?)[^\s,;()[\]{}=]+(?![^\s,;()[\]{}]*=)/g;
 const NAMED_THING = /^(?:user|username|account|host|interface|device|project|branch|queue|table|named?)$/i;
-const LITERAL = /\b(?:true|false|null|nil|none)\b/gi;
+const LITERAL = /\b(?:true|false|null|nil|(?<=: ?)none)\b/gi;
 const WORD = /(?:https?|file):\S*|[\p{L}_$][\p{L}\p{N}_$./-]*|[§=]/gu;
 
 function templateOf(shape: string): Template {
   const loose = shape
     .slice(0, MOST_WORDS * 20)
     .replace(CODE, ANY)
-    .replace(DOTTED_NAME, (name) => (/(?:Exception|Error)$/.test(name) ? name : ANY))
+    .replace(DOTTED_NAME, (name) => (NAMES_EVENT.test(name) ? name : ANY))
     .replace(ASSIGNED, `$1${ANY}`)
     .replace(LITERAL, ANY);
   const words = (loose.match(WORD) ?? []).map((word) => (word.includes(":") ? ANY : word));
@@ -39,10 +40,10 @@ function collapsed(words: Template): Template {
 }
 
 /** Whether the words seen in one place of otherwise equal messages are values. */
-function areValues(words: ReadonlySet<string>, template: Template, at: number): boolean {
+function areValues(words: ReadonlySet<string>, template: Template, at: number, names: ReadonlySet<string>): boolean {
   const fixed = template.filter((word, index) => index !== at && word !== ANY).length;
-  if (words.size < 2 || fixed < 2) return false;
-  if (words.has(ANY)) return true;
+  if (fixed < 2) return false;
+  if (words.has(ANY) || [...words].every((word) => names.has(word))) return true;
   // A message's first word is its verb, and constants such as REMOTE_LAUNCH each name an event.
   if (at === 0 || [...words].every((word) => /^[A-Z]/.test(word))) return words.size >= 3 * MANY;
   if ([...words].filter((word) => /(?:ed|ing)$/.test(word)).length * 2 >= words.size) return false;
@@ -69,14 +70,22 @@ function generalised(templates: readonly Template[]): Template[] {
       return words;
     });
   });
-  const judged = new Map<Set<string>, boolean>();
+  const judgedWith = (names: ReadonlySet<string>) => {
+    const judged = new Map<Set<string>, boolean>();
+    for (const [index, template] of templates.entries()) {
+      for (const [at, words] of (places[index] ?? []).entries())
+        if (words.size > 1 && !judged.has(words)) judged.set(words, areValues(words, template, at, names));
+    }
+    return judged;
+  };
+  // A rare message shows too few words to judge by, but the same names stand in the common ones.
+  const common = [...judgedWith(new Set())].filter(([words, values]) => values && words.size >= MANY);
+  const judged = judgedWith(new Set(common.flatMap(([words]) => [...words])));
   return templates.map((template, index) =>
     collapsed(
       template.map((word, at) => {
         const words = places[index]?.[at];
-        if (!words || words.size < 2) return word;
-        if (!judged.has(words)) judged.set(words, areValues(words, template, at));
-        return judged.get(words) ? ANY : word;
+        return words && judged.get(words) ? ANY : word;
       }),
     ),
   );

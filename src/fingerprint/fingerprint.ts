@@ -11,10 +11,11 @@ export function shapeOf(message: string): string {
   return mask(redact(message));
 }
 
-/** Case, punctuation and the plural after a count make no difference. */
+/** Case, punctuation, the plural after a count and a duration that is only sometimes added make no difference. */
 export const fingerprintOfShape = remembering((shape) => {
   const words = shape
     .toLowerCase()
+    .replace(/(?<=\S) \(§\)$/, "")
     .replace(/(§ [a-z]+)s\b/g, "$1")
     .replace(/[^\p{L}\p{N}§!<>]+/gu, " ")
     .replace(/§(?: ?§)+/g, "§");

@@ -111,28 +111,38 @@ const RULES: Rule[] = [
     /(?:\b[a-z]:|\/mnt\/[a-z]|(?<![\w~])\/[a-z])[\\/]{1,2}Users[\\/]{1,2}(?:[^\s\\/:"'<>]{1,40}(?: [^\s\\/:"'<>]{1,40}){1,2}(?=\\)|[^\s\\/:"'<>,;)]+)/gi,
     "~",
   ),
-  rule(
-    "/home/|/users/|/root",
-    /(?:(?<![\w.~\]-])|(?<=\s-[IL]|\\n))(?:(?:\/var|\/usr|\/export)?\/(?:home|Users)\/[^\s\\/:"'`<>,;)\]]+|\/root(?![\w.-]))/g,
-    "~",
-  ),
 ];
 
-const HINTED = RULES.map(({ hint, hide }) => ({ hint: new RegExp(hint.replace("\\b", ""), "i"), hide }));
-const ANY_HINT = new RegExp(HINTED.map(({ hint }) => hint.source).join("|"), "i");
+const HOME_HINT = "/home/|/users/|/root";
+const HOME =
+  /(?:(?<![\w.~\]-])|(?<=\s-[IL]|\\n))(?:(?:\/var|\/usr|\/export)?\/(?:home|Users)\/[^\s\\/:"'`<>,;)\]]+|\/root(?![\w.-]))/g;
+/** Where hosted CI services build. These folders are the same for everyone, and name nobody. */
+const CI_FOLDER = "/(?:home|Users)/(?:travis|circleci|appveyor|(?:runner|vsts)/work)/";
 
 export function withoutEscapes(text: string): string {
   return text.includes("\x1b") ? text.replace(ESCAPES, "") : text;
 }
 
-/** The text without secrets, home paths, emails, URL queries and terminal escapes. */
-export function redact(text: string): string {
-  let safe = withoutEscapes(text);
-  // Hiding one thing can uncover the start of another that was glued to it.
-  for (let pass = 0; pass < 8 && ANY_HINT.test(safe); pass++) {
-    const before = safe;
-    for (const { hint, hide } of HINTED) if (hint.test(safe)) safe = hide(safe);
-    if (safe === before) break;
-  }
-  return safe;
+function redacting(home: RegExp): (text: string) => string {
+  const hinted = [...RULES, rule(HOME_HINT, home, "~")].map(({ hint, hide }) => ({
+    hint: new RegExp(hint.replace("\\b", ""), "i"),
+    hide,
+  }));
+  const anyHint = new RegExp(hinted.map(({ hint }) => hint.source).join("|"), "i");
+  return (text) => {
+    let safe = withoutEscapes(text);
+    // Hiding one thing can uncover the start of another that was glued to it.
+    for (let pass = 0; pass < 8 && anyHint.test(safe); pass++) {
+      const before = safe;
+      for (const { hint, hide } of hinted) if (hint.test(safe)) safe = hide(safe);
+      if (safe === before) break;
+    }
+    return safe;
+  };
 }
+
+/** The text without secrets, home paths, emails, URL queries and terminal escapes. */
+export const redact = redacting(HOME);
+
+/** For lines that are only printed, so that they can be found in their log: as `redact`, but a CI's folder stays. */
+export const redactPrinted = redacting(new RegExp(`(?!${CI_FOLDER})${HOME.source}`, "g"));

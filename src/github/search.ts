@@ -19,8 +19,8 @@ const page = z.object({ total_count: z.number(), incomplete_results: z.boolean()
 
 export type FoundIssue = z.infer<typeof issue>;
 
-/** With a `problem`, there may be more issues than those found. */
-export type Search = { issues: FoundIssue[]; problem: string | null };
+/** With a `problem`, there may be more issues than those found. One that is `lasting` will not pass by waiting. */
+export type Search = { issues: FoundIssue[]; problem: string | null; lasting: boolean };
 
 const REFUSALS: Record<number, string> = {
   401: "GitHub rejected the token (401)",
@@ -37,6 +37,7 @@ export async function searchIssues(github: GitHub, repo: string, queries: readon
   const found = new Map<number, FoundIssue>();
   const ours = `/repos/${repo}`.toLowerCase();
   let problem: string | null = null;
+  let lasting = false;
   for (const terms of queries) {
     const q = `${terms.map((term) => `"${term}"`).join(" ")} repo:${repo} is:issue in:title,body`;
     try {
@@ -45,13 +46,16 @@ export async function searchIssues(github: GitHub, repo: string, queries: readon
       for (const item of items)
         if (!item.pull_request && item.repository_url.toLowerCase().endsWith(ours)) found.set(item.number, item);
       if (incomplete_results) problem = "GitHub's search timed out and gave only some results";
-      else if (total_count > items.length)
+      else if (total_count > items.length) {
         problem = `${total_count} issues hold these words, and only the best ${items.length} were read`;
+        lasting = true;
+      }
     } catch (error) {
       const status = statusOf(error);
       problem = REFUSALS[status ?? 0] ?? `GitHub gave no usable answer to the search${status ? ` (${status})` : ""}`;
+      lasting ||= status === 401 || status === 422;
       break;
     }
   }
-  return { issues: [...found.values()], problem };
+  return { issues: [...found.values()], problem, lasting };
 }

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fingerprint } from "../../src/fingerprint/fingerprint.ts";
-import { DAY, HOUR } from "../../src/input/duration.ts";
+import { DAY, HOUR, MINUTE } from "../../src/input/duration.ts";
 import { startBot } from "../support/bot.ts";
 import { detentHistory, itemColumns } from "../support/fleet.ts";
 import { recovery, recoveryJson, scratch } from "../support/terminal.ts";
@@ -63,6 +64,17 @@ describe("match", () => {
       issues: { search: "not_searched" },
     });
     expect(found.seen.projects.map(({ name, count }) => `${name} ${count}`)).toEqual(["api 2", "web 1"]);
+  });
+
+  test.each([
+    [5, "complete"],
+    [20, "partial"],
+  ])("a history that ends %i minutes ago is %s", async (minutes, status) => {
+    const path = join(scratch(), "runs.csv");
+    const rows = [DAY, minutes * MINUTE].map((age) => `${new Date(now - age).toISOString()},failure,${stall(1)}`);
+    writeFileSync(path, ["started,outcome,error", ...rows].join("\n"));
+    const found = await recoveryJson(["match", STALL, "--source", path, "--from", "12h ago"], { now });
+    expect(found).toMatchObject({ seen: { count: 1 }, coverage: { status } });
   });
 
   test("a fingerprint that was never seen is unknown", async () => {
@@ -130,13 +142,13 @@ describe("file", () => {
 
   test.each([
     ["an issue exists", [issue(3, STALL)], {}, STALL, "#3 already covers"],
-    ["the search timed out", [], { incomplete_results: true }, STALL, "cannot tell"],
-    ["results were left unread", [], { total_count: 400 }, STALL, "cannot tell"],
+    ["the search timed out", [], { incomplete_results: true }, STALL, /cannot tell.*\n.*ask again/],
+    ["results were left unread", [], { total_count: 400 }, STALL, /cannot tell.*\n.*issues yourself/],
     ["the answer is nonsense", [], { items: 7 }, STALL, "cannot tell"],
     ["the fingerprint was never seen", [], {}, "fp-0123456789", "is unknown"],
   ])("files nothing when %s", async (_, items, more, word, answer) => {
     const bot = await botFinding(items, more);
-    expect(await filing(bot, word)).toContain(answer);
+    expect(await filing(bot, word)).toMatch(answer);
     expect(bot.github.issues).toEqual([]);
   });
 

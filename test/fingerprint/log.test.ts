@@ -1,6 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fingerprint } from "../../src/fingerprint/fingerprint.ts";
 import { causeOfLog } from "../../src/fingerprint/log/cause.ts";
+import { recoveryJson, scratch } from "../support/terminal.ts";
 
 /** What each tool prints. The cause is the line that starts with », and each N differs between runs. */
 const OUTPUTS = {
@@ -36,6 +39,9 @@ const OUTPUTS = {
   gradle: "»CartTest > adds() FAILED\n* What went wrong:\nExecution failed for task ':test'.\nBUILD FAILED in Ns",
   tex: "»! Undefined control sequence.\nl.N \\cart\nNo pages of output.",
   shellcheck: "In a.sh line N:\necho $x\n»     ^-- SC2086: Double quote to prevent globbing",
+  tox: "»app/a.py:N:1: F401 'os' imported but unused\n______ summary ______\nERROR:   lint: commands failed",
+  julia: "»solves: Test Failed at /src/a.jl:N\n  Expression: a < b\nERROR: Package App errored during testing",
+  catch: "/src/a.cpp:N: FAILED:\n»  CHECK( a == b )\ntest cases: N | 1 failed",
   shell: "»./ci.sh: line N: cart: command not found",
 };
 
@@ -98,6 +104,33 @@ test("a step that fails in unknown words is told by its last ones", async () => 
   const travis = `$ ./check\n${last}\nThe command "./check" failed and exited with 1 during .`;
   expect((await causeOfLog([travis])).cause).toBe(last);
   expect((await causeOfLog([logOf("actions", last, 1)])).excerpt).toContain(last);
+});
+
+test("unknown words amid routine lines are in the excerpt", async () => {
+  const odd = "Misspelled in the guide: recieve";
+  expect((await causeOfLog([FORMS.actions([...filler(40), odd, ...filler(300)])])).excerpt).toContain(odd);
+});
+
+test("a failed installation that the step survived is not its cause", async () => {
+  const last = "Error: the schema is out of date";
+  const log = FORMS.actions(["E: Unable to locate package extras", ...filler(60), last, ...filler(45)]);
+  expect((await causeOfLog([log])).cause).toBe(last);
+});
+
+test("a deployment that fails after every command passed is the cause", async () => {
+  const log =
+    'not ok 1 - retried\nThe command "make ci" exited with 0.\nfatal: Authentication failed\nfailed to deploy';
+  expect((await causeOfLog([log])).cause).toBe("fatal: Authentication failed");
+});
+
+test("only the terminal's excerpt keeps a CI's own folder, and it keeps nothing private", async () => {
+  const log = "/home/runner/work/a.c:1:2: error: no /home/ana/b.h for password=hunter22\n";
+  const path = join(scratch(), "build.log");
+  writeFileSync(path, log);
+  const printed = await recoveryJson(["fingerprint", "--log", path]);
+  expect(printed.excerpt).toBe("/home/runner/work/a.c:1:2: error: no ~/b.h for password=[redacted]");
+  const kept = await causeOfLog([log]);
+  expect(kept).toEqual({ ...printed, excerpt: "~/work/a.c:1:2: error: no ~/b.h for password=[redacted]" });
 });
 
 test("a silent step is told by its command, and a log without a failure has no cause", async () => {

@@ -1,8 +1,9 @@
 import { ACTIONS, sourcesFor } from "../../config/server.ts";
+import { FRESH } from "../../evidence/builds.ts";
 import { type Coverage, coverageOf } from "../../evidence/coverage.ts";
-import { type HostRead, includes, type Projects } from "../../evidence/read.ts";
+import { type HostRead, includes } from "../../evidence/read.ts";
 import type { Attempt, Signal } from "../../evidence/rows.ts";
-import { type IsoSpan, isoSpan, type Span, within } from "../../evidence/span.ts";
+import { type IsoSpan, isoSpan, within } from "../../evidence/span.ts";
 import { DAY } from "../../input/duration.ts";
 import { InputError } from "../../input/error.ts";
 import { iso } from "../../input/time.ts";
@@ -50,26 +51,20 @@ export async function readHistory(flags: FlagsOf<typeof MATCH_FLAGS>, context: C
     readAll(source, "attempts", { span, projects, texts: true }),
     readAll(source, "signals", { span, projects }),
   ]);
-  const started = chosen(attempts ?? [], span, projects ?? "all", (row) => row.started);
+  // A host that pushes is always a little behind, which is no gap.
+  const due = context.now - FRESH > span.from ? { ...span, to: Math.min(to, context.now - FRESH) } : span;
+  const chosen = <T extends { project: string }>(reads: HostRead<T>[], timeOf: (row: T) => number) => ({
+    rows: reads.flatMap(({ rows }) =>
+      rows.filter((row) => within(span, timeOf(row)) && includes(projects ?? "all", row.project)),
+    ),
+    coverage: coverageOf(reads, [due], projects),
+  });
+  const started = chosen(attempts ?? [], (row) => row.started);
   return {
     source: source.name,
     span: isoSpan(span),
     coverage: started.coverage,
     attempts: started.rows,
-    signals: signals && chosen(signals, span, projects ?? "all", (row) => row.at),
-  };
-}
-
-function chosen<T extends { project: string }>(
-  reads: HostRead<T>[],
-  span: Span,
-  projects: Projects,
-  timeOf: (row: T) => number,
-) {
-  return {
-    rows: reads.flatMap(({ rows }) =>
-      rows.filter((row) => within(span, timeOf(row)) && includes(projects, row.project)),
-    ),
-    coverage: coverageOf(reads, [span], projects),
+    signals: signals && chosen(signals, (row) => row.at),
   };
 }

@@ -14,6 +14,8 @@ export type Issues = {
   /** Only `complete` lets an empty list mean that there is none. */
   search: "complete" | "incomplete" | "not_searched";
   problem: string | null;
+  /** Whether asking again would meet the same problem. */
+  lasting: boolean;
   found: { number: number; title: string; state: string; closed_at: string | null; by: (typeof TIES)[number] }[];
 };
 
@@ -40,7 +42,7 @@ export async function findIssues(sought: Sought, pasted: string | null, context:
   const github = repo === null ? null : await context.github();
   if (repo === null || github === null) {
     const problem = repo === null ? "give --repo owner/name and set GITHUB_TOKEN" : "set GITHUB_TOKEN";
-    return { search: "not_searched", problem, found: [] };
+    return { search: "not_searched", problem, lasting: true, found: [] };
   }
   const text = pasted ?? sought.text;
   const detentValues = text === null ? [] : detentValuesOf(text);
@@ -49,7 +51,7 @@ export async function findIssues(sought: Sought, pasted: string | null, context:
     ...detentValues.map((value) => [value]),
     searchWords(sought.text ?? "", SEARCH_WORDS),
   ].filter((terms) => terms.length > 0);
-  const { issues, problem } = await searchIssues(github, repo, queries);
+  const { issues, problem, lasting } = await searchIssues(github, repo, queries);
   const found = issues.flatMap((issue) => {
     const { number, title, state, closed_at = null, created_at } = issue;
     const by = tieOf(issue, sought, detentValues);
@@ -61,5 +63,5 @@ export async function findIssues(sought: Sought, pasted: string | null, context:
   found.sort(
     (a, b) => TIES.indexOf(a.by) - TIES.indexOf(b.by) || b.state.localeCompare(a.state) || b.number - a.number,
   );
-  return { search: problem === null ? "complete" : "incomplete", problem, found };
+  return { search: problem === null ? "complete" : "incomplete", problem, lasting, found };
 }

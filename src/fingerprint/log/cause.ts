@@ -39,7 +39,10 @@ function lastResort(lines: readonly Line[], step: Step | undefined): Clue | unde
 }
 
 /** Finds why a build failed, in a log of any length, in constant memory. */
-export async function causeOfLog(chunks: AsyncIterable<Uint8Array | string> | Iterable<string>): Promise<LogCause> {
+export async function causeOfLog(
+  chunks: AsyncIterable<Uint8Array | string> | Iterable<string>,
+  redactExcerpt = redact,
+): Promise<LogCause> {
   const lines = withoutEchoedScripts(linesOf(await sift(chunks)));
   const steps = failedSteps(lines);
   const clues = cluesIn(lines, steps);
@@ -47,5 +50,5 @@ export async function causeOfLog(chunks: AsyncIterable<Uint8Array | string> | It
   if (!best) return { excerpt: null, cause: null, fingerprint: null };
   const main = steadiest(lines, clues, best);
   const cause = redact(wordsOf(lines, main));
-  return { excerpt: redact(excerptOf(lines, steps, clues, main)), cause, fingerprint: fingerprint(cause) };
+  return { excerpt: redactExcerpt(excerptOf(lines, steps, clues, main)), cause, fingerprint: fingerprint(cause) };
 }

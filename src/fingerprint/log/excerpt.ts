@@ -1,22 +1,29 @@
 import type { Clue } from "./clues.ts";
 import type { Line } from "./lines.ts";
+import { routineIn } from "./routine.ts";
 import { ECHO, FRAME, type Sign, SURE } from "./signs.ts";
 import { endsStep, type Step } from "./steps.ts";
 
 const MOST_LINES = 20;
 const CANDIDATES = 400;
+const LIKELY = 1.5;
 const SAYS_SOMETHING = /[\p{L}\d].*[\p{L}\d]/u;
 
 function isWorthShowing({ bare }: Line): boolean {
   return SAYS_SOMETHING.test(bare) && !ECHO.test(bare);
 }
 
-/** The last things that a step said by itself, latest first. */
-export function lastWords(lines: readonly Line[], { from, to }: Step, count: number): number[] {
+/** The last things that a step said by itself, latest first, without the `skipped` lines. */
+export function lastWords(
+  lines: readonly Line[],
+  { from, to }: Step,
+  count: number,
+  skipped: boolean[] = [],
+): number[] {
   const found: number[] = [];
   for (let at = to - 1; at >= from && found.length < count; at--) {
     const line = lines[at];
-    if (line && isWorthShowing(line) && !FRAME.test(line.bare)) found.push(at);
+    if (line && !skipped[at] && isWorthShowing(line) && !FRAME.test(line.bare)) found.push(at);
   }
   return found;
 }
@@ -66,15 +73,20 @@ export function excerptOf(lines: readonly Line[], steps: readonly Step[], clues:
   );
   for (const [rank, step] of ends.entries()) show(lastWords(lines, step, rank === 0 ? 4 : 2));
   if (ends[0] && endsStep(lines[ends[0].to])) show([ends[0].to]);
-  const others = varied(clues).filter(({ step, score }) => step >= 0 && score > 1.5);
-  for (const [rank, clue] of others.entries()) around(clue, rank < 3 ? 1 : 0, rank < 3 ? 1 : 0);
+  const others = varied(clues.filter(({ step }) => step >= 0));
+  for (const [rank, clue] of others.filter(({ score }) => score > LIKELY).entries())
+    around(clue, rank < 3 ? 1 : 0, rank < 3 ? 1 : 0);
+  const unusual = ends[0] ? lastWords(lines, ends[0], 10, routineIn(lines)) : [];
   if (main.sign.weight < SURE) {
     // Without a sure cause, the best guides are what the step said last, and a report printed after it.
-    if (ends[0]) show(lastWords(lines, ends[0], 10));
+    show(unusual);
     for (const clue of clues.filter(({ step, sign }) => step < 0 && sign.weight >= SURE).slice(0, 2))
       around(clue, 1, 0);
   }
   show([...beside(lines, main.at, -1, 2), ...beside(lines, main.at, 1, 8)]);
+  for (const clue of others.filter(({ score }) => score > 0 && score <= LIKELY).slice(0, 3)) around(clue, 1, 1);
+  show(unusual);
+  if (ends[0] && main.sign.weight < SURE) show(lastWords(lines, ends[0], 10));
   return [...shown.values()]
     .sort((a, b) => a - b)
     .map((at) => lines[at]?.text)

@@ -16,7 +16,7 @@ const STAMP =
   /^(?:[^\t]{0,200}\t(?:UNKNOWN STEP\t|[^\t]{0,200}\t(?=\ufeff?\d{4}-)))?\ufeff?(?:\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]? ?)?/;
 const FOLD_MARK = /travis_(?:fold|time):(?:start|end):[\w.:=,-]*|section_(?:start|end):\d+:[\w.-]*/g;
 const TAG =
-  /^(?:#\d+ \d+\.\d+ |\[\d\d:\d\d:\d\d\]:? |\[(?:info|INFO|java|javac|junit|exec|test)\](?: |$)|[\w-]+_\d +\| )\s*/;
+  /^(?:#\d+ \d+\.\d+ |\d{1,3}: (?! *0x)|\[\d\d:\d\d:\d\d\]:? |\[(?:info|INFO|java|javac|junit|exec|test)\](?: |$)|[\w-]+_\d +\| )\s*/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's code for red
 const RED = /\x1b\[(?:\d{1,2};){0,2}(?:31|91|41)(?:;\d{1,2})?m/;
 const CONTROLS = /[^\P{Cc}\t]|[\u2028\u2029\ufeff]/gu;

@@ -9,6 +9,8 @@ export type Sign = {
   below?: number;
   /** Tests run in any order, so the first of these in a log is not special. */
   unordered?: true;
+  /** It ends a command at once, so one that much output follows was survived. */
+  final?: true;
 };
 
 /** From this weight on, a sign is the cause wherever in the failed step it stands. */
@@ -30,7 +32,7 @@ const STOPPED: Sign[] = [
 const TESTS: Sign[] = [
   test(/^--- FAIL: \S/, { above: 2 }), // Go
   test(/^(?:FAILED|ERROR) \S+(?:::|\.py\b)|^(?:FAIL|ERROR): \S+ \(\S+\)/), // pytest, unittest
-  test(/^_{3,} (?:ERROR )?\S.* _{3,}$/, { weight: 8.5 }),
+  test(/^_{3,} (?!summary _)\S.* _{3,}$/, { weight: 8.5 }),
   test(/^rspec \S+ # |^cucumber \S+:\d+/),
   test(/^(?:\d+\) )?(?:Failure|Error):$/, { below: 1 }), // Minitest
   test(/^\d+\) (?:test |doctest |property |[\w\\]+::\w|(?:Failed|Error) : )/), // ExUnit, PHPUnit, NUnit
@@ -39,11 +41,12 @@ const TESTS: Sign[] = [
   test(/^---- \S+ .*stdout ----$|^test \S+ .*\.\.\. FAILED$/), // Rust
   test(/^(?:\[ERROR\] )?\S+(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!/), // Surefire
   test(/^\S.* > .* FAILED$|\*\*\* FAILED \*\*\*|^\[error\] (?:Test \S+ failed|x )/), // Gradle, ScalaTest
+  test(/^\S+:\d+: FAILED:$/, { below: 1 }), // Catch
   test(/^(?:FAIL|ERROR) in \(/), // clojure.test
   test(/^\[ +FAILED +\] [A-Za-z]|^\d+ - \S+ \((?:Failed|SEGFAULT|Timeout|.*abort.*)\)/, { above: 4 }), // GoogleTest, CTest
   test(/^# +Failed test\b|^not ok\b(?!.*# (?:TODO|SKIP))/), // TAP
   test(/^(?:Failed|X) \S+ \[.*s\]$|^Failed +[\w.]+\.\w+|\[FAIL\]$|^\[-\] \S/), // .NET, Pester
-  test(/: error: -\[|^Test Case .* failed/), // XCTest
+  test(/: error: -\[|^Test Case .* failed|(?:Test Failed|Error During Test) at \S/), // XCTest, Julia
   test(/^(?:[─-]+ )?(?:\d+\. )?(?:Failure|Error)(?::.*\(@| \(.*\.[Rr]:\d)/), // testthat
   test(/^(?:Failure|Error) (?:->|→) |^\[ +(?:ERROR|FAILED) +\] \S+ ?[@:]/, { below: 1 }), // Busted
   test(/\*failed\*$|^%%% .*(?:FAILED|==> )|\*\*\* FAILED \S/), // EUnit, Common Test
@@ -57,7 +60,7 @@ const TESTS: Sign[] = [
       /^(?:\[ERROR\] )?(?:Failures|Errors|Failed tests|Tests in error|Failing tests|Failed examples):|^[1-9]\d* failing$|^There (?:was|were) \d+ (?:failure|error)s?:|^Summary of all failing/,
   },
   test(
-    /^(?:FAIL|FAILED|Failed|FAILURE)\b:? +(?!\(|in \d|to )\S|[ .:](?:FAIL|FAILED|\*\*\*Failed)\b(?: *\(.*\)| +[\d.]+ sec)?$|\[(?:FAIL|FAILED)\]/,
+    /^(?:FAIL|FAILED|Failed|FAILURE)\b:? +(?!\(|in \d|to )\S|[ .:](?:FAIL|FAILED|\*\*\*Failed)\b(?: *\(.*\)| +[\d.]+ sec)?$|\[(?:FAIL|FAILED|err)\]/,
     {
       weight: 6.5,
     },
@@ -86,14 +89,17 @@ const DIAGNOSTICS: Sign[] = [
     weight: 8.5,
     pattern: /^panic: |^fatal error: |panicked at |^WARNING: DATA RACE|(?:ERROR|WARNING|SUMMARY): \w+Sanitizer/,
   },
-  { weight: 8, pattern: /^\* What went wrong:/, below: 2 },
+  { weight: 8, pattern: /^\* What went wrong:|^Error -{3,} \S/, below: 2 },
   { weight: 8, pattern: /^\d+:\d+ +(?:error|✖) +\S|^(?:ERROR: )?\S+\[\d+, \d+\]: |^ERROR: \S+:\d+/, above: 1 }, // ESLint, TSLint
   {
     weight: 7.5,
     pattern: /^\S+:\d+:(?:\d+:)? (?:\[?[CEFWRD]\d{3,4}\b|[CEFW]: )|^\S+: ?\d+(?::\d+)?:? MD\d{3}|^\d+ \| ERROR +\|/,
   },
   { weight: 7.5, pattern: /\^-*\^? SC\d{4}/, above: 2 },
-  { weight: 7, pattern: /^\S+\.(?:go|erl|hrl|lua|exs?|rb|vim|hs):\d+:(?:\d+:)? (?![Ww]arning|in |note)\S/ },
+  {
+    weight: 7,
+    pattern: /^(?:[\w./-]+: )?\S+\.(?:go|erl|hrl|lua|exs?|rb|vim|hs):\d+:(?:\d+:)? (?![Ww]arning|in |note)\S/,
+  },
   {
     weight: 7.5,
     pattern:
@@ -109,6 +115,7 @@ const DIAGNOSTICS: Sign[] = [
 const INSTALLS: Sign[] = [
   {
     weight: 8,
+    final: true,
     pattern:
       /^E: \S|No matching (?:distribution|version)|Could not find (?:a version|gem|compatible|a valid)|could not find compatible|Could not resolve dep|unresolved dependency|requirements could not be resolved|requires (?:Ruby|Python|php) |cannot find package|is not available \(for R|ERROR: dependenc|have unmet dependencies|^\[!\] |^npm (?:ERR!|error) (?:404|notarget|ERESOLVE|network|Cannot|Unexpected|`npm ci`|[Mm]issing)|Can't locate \S+ in @INC|^===> (?:Failed|Error|Compiling .* failed)|^cabal: |Unable to download/,
   },
@@ -147,7 +154,7 @@ const HINTS: Sign[] = [
   {
     weight: 5,
     pattern:
-      /^"(?:message|error)": "|^\[(?:ERROR|error|FATAL)\]:? +\S|^(?:[Ee]xpected|Assertion|assert)\b|^diff --git |^Traceback \(most/,
+      / \w*(?:[Ee]rror|Exception): \S|^"(?:message|error)": "|^\[(?:ERROR|error|FATAL)\]:? +\S|^(?:[Ee]xpected|Assertion|assert)\b|^diff --git |^Traceback \(most/,
   },
   {
     weight: 4,
@@ -169,7 +176,7 @@ export const SIGNS: readonly Sign[] = [...STOPPED, ...TESTS, ...DIAGNOSTICS, ...
 export const ECHO = new RegExp(
   [
     /^npm (?:ERR!|error)(?:$| (?:code|errno|syscall|path|Exit status|Failed at|This is|A complete|Test failed|If you|Make sure|Tell the|not with|There is|You can|Or if|Please|node|npm|argv|Linux|Darwin|command|Lifecycle|workspace|location| |\S+@\S+ \S+: `))/,
-    /^(?:g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering)|Makefile:\d+: recipe for|ninja: build stopped|collect2: |clang: error: linker|cc1\w*: all warnings)/,
+    /^(?:g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering)|\S+:\d+: recipe for|ninja: build stopped|collect2: |clang: error: linker|cc1\w*: all warnings)/,
     /^error(?::? Command failed|: (?:[Cc]ould not compile|aborting due|test failed|build failed|script ".*" exited))|^info Visit|ELIFECYCLE/,
     /^\[ERROR\](?:$| +(?:->|To see|Re-run|For more|\[Help|Please refer|After correcting|mvn |COMPILATION ERROR))|BUILD FAIL|^FAILURE: Build|^\* (?:Try|Get more)|^(?:> )?Run with --|^> Task /,
     /^(?:Total time|Finished at|Final Memory):|^The command .* failed(?:\. Retrying| \d times)|^\[error\] (?:Total time|\(.*\) (?:Compilation failed|sbt\.))|^ERROR: InvocationError|: commands failed$/,
@@ -182,7 +189,7 @@ export const ECHO = new RegExp(
 
 /** Lines that may hold alarming words while all is well. */
 export const HARMLESS =
-  /^(?:[✓✔√]|ok\b|PASS|--- (?:PASS|SKIP)|=== RUN|\[ +(?:OK|RUN) +\]|\$ |\++ \w|Download|Compiling|Installing|Fetching|Unpacking|Setting up|Get:\d|checking |-- (?:Looking|Performing)|npm (?:WARN|warn)|\[?(?:warn(?:ing)?|WARN(?:ING)?|DEBUG|debug)\b(?!: (?:DATA RACE|\w+Sanitizer)))|(?:\.\.\. ?ok|PASSED|SKIPPED|\bpassed \(.*\))(?: +\[ *\d+%\])?\.?$|^\D*\d+ \w+, 0 failures|Failures: 0, Errors: 0|; 0 failed/;
+  /^(?:[✓✔√]|ok\b|PASS|--- (?:PASS|SKIP)|=== RUN|\[ +(?:OK|RUN) +\]|\$ |\++ \w|Download|Compiling|Installing|Fetching|Unpacking|Setting up|Get:\d|checking |-- (?:Looking|Performing)|npm (?:WARN|warn)|\[?(?:warn(?:ing)?|WARN(?:ING)?|DEBUG|debug)\b(?!: (?:DATA RACE|\w+Sanitizer)))|(?:\.\.\. ?ok|PASSED|SKIPPED|\bpassed \(.*\))(?: +\[ *\d+%\])?\.?$|^\D*\d+ \w+, 0 failures|Failures: 0, Errors: 0|; 0 failed|have been ignored|\(ignored\)$/;
 
 export const FRAME =
   /^(?:at \S|from \S+:\d+|# \S+:\d+:in |\S+:\d+:in [`'][^']*'$|File ".*", line \d|#\d+ +(?:0x|\/)|\.\.\. \d+ more|\d+: +0x)/;

@@ -5,7 +5,8 @@ export type Step = { from: number; to: number };
 
 const FAILED =
   /^(?:.*" (?:failed and )?exited with [1-9]\d*(?: during [\w ]*)?\.$|(?:##\[error\]|Error: )(?:Process completed with exit code|The process .* failed with exit code|\w+(?:\.exe)? exited with code|The operation was canceled)|ERROR: Job failed|Exited with code|Command exited with code|ERROR: script returned exit code|Build step .* marked build as failure|No output has been received|The job exceeded the maximum|The log length has exceeded)/;
-const BEGUN = /^(?:##\[group\]Run |.*" exited with 0\.$)/;
+const PASSED = /" exited with 0\.$/;
+const BEGUN = new RegExp(`^##\\[group\\]Run |${PASSED.source}`);
 const CLEANUP =
   /^(?:Post job cleanup|Cleaning up orphan processes|Done\. Your build exited|Uploading artifacts for failed)/;
 
@@ -33,7 +34,10 @@ export function failedSteps(lines: readonly Line[]): Step[] {
   if (annotated >= 0)
     return [{ from: lines.findLastIndex(({ bare }, at) => at < annotated && BEGUN.test(bare)) + 1, to: annotated + 1 }];
   const cleanup = lines.findIndex(({ bare }) => CLEANUP.test(bare));
-  return [{ from: 0, to: cleanup > 0 ? cleanup : lines.length }];
+  const to = cleanup > 0 ? cleanup : lines.length;
+  // Travis names no command that ends the shell, nor a deployment; either follows the last one that passed.
+  const passed = lines.findLastIndex(({ text }, at) => at < to - 1 && PASSED.test(text));
+  return [{ from: passed + 1, to }];
 }
 
 export function endsStep(line: Line | undefined): boolean {
