@@ -13,12 +13,21 @@ const MOST_LINE_BYTES = 400 * MEGABYTE;
 
 const UNREADABLE: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
 
+function isWide(bytes: Uint8Array): boolean {
+  const start = bytes.subarray(0, 1000);
+  return start.filter((byte) => byte === 0).length > start.length / 4;
+}
+
 async function* bytesOf(path: string, most = Number.POSITIVE_INFINITY): AsyncGenerator<Uint8Array> {
   if (/\.(?:zip|gz|tgz|bz2|xz|zst)$/i.test(path))
     throw new InputError(`${path} is compressed. Unpack it, and give the text file inside.`);
   const stream = createReadStream(path, { highWaterMark: MEGABYTE });
   try {
+    let first = true;
     for await (const chunk of stream) {
+      if (first && isWide(chunk))
+        throw new InputError(`${path} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.`);
+      first = false;
       if (stream.bytesRead > most)
         throw new InputError(`${path} is over the limit of ${most / MEGABYTE} MB for --lines. Split it.`);
       yield chunk;
@@ -32,8 +41,6 @@ async function* bytesOf(path: string, most = Number.POSITIVE_INFINITY): AsyncGen
 
 async function messagesIn(path: string): Promise<string[]> {
   const text = await readText(bytesOf(path, MOST_LINE_BYTES));
-  if (text.slice(0, 1000).split("\0").length > Math.min(text.length, 1000) / 4 + 1)
-    throw new InputError(`${path} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.`);
   const lines = text.split(text.includes("\n") ? /\r?\n/ : "\r", MOST_LINES + 2);
   if (lines.at(-1) === "") lines.pop();
   if (lines.length > MOST_LINES) throw new InputError(`${path} is over the limit of ${MOST_LINES} lines. Split it.`);

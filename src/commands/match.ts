@@ -11,7 +11,7 @@ import { type Asked, lookUp } from "./failure/look-up.ts";
 async function readTyped(typed: string): Promise<Asked & { excerpt: string | null }> {
   const word = readFingerprint(typed);
   if (word) return { readings: [{ fingerprint: word, text: null }], pasted: null, excerpt: null };
-  if (/^fp-\w*$/i.test(typed))
+  if (/^(?:fp-\w*|[\da-f]{10})$/i.test(typed))
     throw new InputError(`"${typed}" is not a fingerprint, which is fp- and 10 hex digits. Copy it again.`);
   const pasted = redact(typed);
   const whole = { fingerprint: fingerprint(pasted), text: pasted };

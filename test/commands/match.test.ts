@@ -86,6 +86,13 @@ describe("match", () => {
     expect((await recovery(["match"])).status).toBe(2);
     expect((await recovery(["match", "boom", "--config", join(scratch(), "gone.yml")])).status).toBe(2);
     expect((await recovery(["match", "fp-7c1e"])).err).toContain("not a fingerprint");
+    expect((await recovery(["match", "7c1e42a90b"])).err).toContain("not a fingerprint");
+  });
+
+  test("reads a project in any letter case, and refuses a mistyped one", async () => {
+    const asked = ["match", STALL, "--source", history(), "--project"];
+    expect((await recoveryJson([...asked, "API"], { now })).seen.count).toBe(2);
+    expect((await recovery([...asked, "apl"], { now })).err).toContain("Did you mean api?");
   });
 
   test("finds the cause in a pasted log", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fingerprint } from "../../src/fingerprint/fingerprint.ts";
 import { causeOfLog } from "../../src/fingerprint/log/cause.ts";
-import { recoveryJson, scratch } from "../support/terminal.ts";
+import { recovery, recoveryJson, scratch } from "../support/terminal.ts";
 
 /** What each tool prints. The cause is the line that starts with », and each N differs between runs. */
 const OUTPUTS = {
@@ -131,6 +131,12 @@ test("only the terminal's excerpt keeps a CI's own folder, and it keeps nothing 
   expect(printed.excerpt).toBe("/home/runner/work/a.c:1:2: error: no ~/b.h for password=[redacted]");
   const kept = await causeOfLog([log]);
   expect(kept).toEqual({ ...printed, excerpt: "~/work/a.c:1:2: error: no ~/b.h for password=[redacted]" });
+});
+
+test.each(["--log", "--lines"])("%s refuses UTF-16, as PowerShell saves it", async (flag) => {
+  const path = join(scratch(), "build.log");
+  writeFileSync(path, "\ufefferror: no such target\r\n", "utf16le");
+  expect((await recovery(["fingerprint", flag, path])).err).toContain("Save it as UTF-8");
 });
 
 test("a silent step is told by its command, and a log without a failure has no cause", async () => {

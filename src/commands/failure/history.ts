@@ -9,6 +9,7 @@ import { InputError } from "../../input/error.ts";
 import { iso } from "../../input/time.ts";
 import { readAll } from "../../sources/read.ts";
 import type { Context } from "../context.ts";
+import { readAttempts } from "../evidence/reading.ts";
 import type { FlagsOf } from "../flag.ts";
 import type { MATCH_FLAGS } from "./flags.ts";
 
@@ -46,11 +47,9 @@ export async function readHistory(flags: FlagsOf<typeof MATCH_FLAGS>, context: C
 
   const usual = to - (source.stages.includes("job") ? JOB_SPAN : USUAL_SPAN);
   const span = { from: flags.from ?? Math.min(usual, incident?.since ?? usual), to };
-  const projects = flags.project ?? (incident?.projects.length ? incident.projects : undefined);
-  const [attempts, signals] = await Promise.all([
-    readAll(source, "attempts", { span, projects, texts: true }),
-    readAll(source, "signals", { span, projects }),
-  ]);
+  const named = flags.project ?? (incident?.projects.length ? incident.projects : undefined);
+  const { reads: attempts, projects } = await readAttempts({ source, projects: named, retired: [] }, [span], true);
+  const signals = await readAll(source, "signals", { span, projects });
   // A host that pushes is always a little behind, which is no gap.
   const due = context.now - FRESH > span.from ? { ...span, to: Math.min(to, context.now - FRESH) } : span;
   const chosen = <T extends { project: string }>(reads: HostRead<T>[], timeOf: (row: T) => number) => ({
@@ -59,7 +58,7 @@ export async function readHistory(flags: FlagsOf<typeof MATCH_FLAGS>, context: C
     ),
     coverage: coverageOf(reads, [due], projects),
   });
-  const started = chosen(attempts ?? [], (row) => row.started);
+  const started = chosen(attempts, (row) => row.started);
   return {
     source: source.name,
     span: isoSpan(span),
