@@ -21,6 +21,10 @@ export function describeBuild(build: Build | null): string {
   return [build?.version, build?.commit?.slice(0, 7)].filter(Boolean).join(" ") || "an unknown build";
 }
 
+export function isAway({ state }: Target): boolean {
+  return state === "offline" || state === "stale";
+}
+
 export function sameCommit(a: string, b: string): boolean {
   return (
     Math.min(a.length, b.length) >= 7 &&

@@ -1,8 +1,9 @@
-import { iso } from "../input/time.ts";
+import { iso, shortTime } from "../input/time.ts";
 import { type HostRead, includes, type Projects } from "./read.ts";
 import { type IsoSpan, intersect, isoSpan, type Span, subtract, union } from "./span.ts";
 
-export type Gap = IsoSpan & { host: string; projects: Projects; cause: string; cursor: string };
+/** `lost`: it lies before the host's history, so no later read can close it. */
+export type Gap = IsoSpan & { host: string; projects: Projects; cause: string; cursor: string; lost?: true };
 
 export type Coverage = {
   status: "complete" | "partial" | "unavailable";
@@ -49,6 +50,12 @@ export function coverageOf(reads: Reads, asked: readonly Span[], projects: Proje
   };
 }
 
+export function remedyForGap({ host, to, lost }: Gap): string {
+  return lost
+    ? `Choose windows that begin after ${shortTime(Date.parse(to))}, where the gap on ${host} ends`
+    : `Close the gap in the history of ${host}`;
+}
+
 function gapsOf(read: HostRead<unknown>, asked: readonly Span[], projects: Projects): Gap[] {
   const named = projects === "all" ? read.serves : projects;
   const touched = new Map<string, { span: Span; projects: string[] }>();
@@ -67,6 +74,7 @@ function gapsOf(read: HostRead<unknown>, asked: readonly Span[], projects: Proje
       ...isoSpan(span),
       cause: [...new Set(causes.map((each) => each.cause))].slice(0, 3).join("; ") || "the source did not cover it",
       cursor: causes.find((each) => each.cursor)?.cursor ?? iso(span.from),
+      ...(causes.length > 0 && causes.every(({ beforeHistory }) => beforeHistory) && { lost: true as const }),
     };
   });
 }

@@ -24,14 +24,19 @@ export function onsetOf(
   return at === null ? null : { at, settled: false };
 }
 
-/** The fingerprint that most of these failed attempts have. */
+/** The fingerprint that most of these failed attempts have; null if the commonest failure left no text. */
 export function commonestFingerprint(attempts: readonly Attempt[]): string | null {
-  const failures = attempts.flatMap(({ outcome, failures: its }) => (outcome === "failed" ? its : []));
-  return (
-    tally(failures, ({ fingerprint }) => fingerprint)
-      .keys()
-      .next().value ?? null
+  const failed = attempts.filter(({ outcome }) => outcome === "failed");
+  const [commonest] = tally(
+    failed.flatMap(({ failures }) => failures),
+    ({ fingerprint }) => fingerprint,
   );
+  if (!commonest) return null;
+  const [fingerprint, count] = commonest;
+  // A wordless failure of the same class may well be this one, with its log expired.
+  const classes = new Set(failed.filter(strikes([fingerprint])).map((attempt) => attempt.class));
+  const others = tally(failed.filter(isWordless), (attempt) => (classes.has(attempt.class) ? null : attempt.class));
+  return [...others.values()].some((each) => each > count) ? null : fingerprint;
 }
 
 /** A failure that left no text, which could be any. */

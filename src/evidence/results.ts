@@ -81,6 +81,8 @@ export type CohortItem = {
 };
 
 export type Claim = Finding & {
+  /** The figure for a table's cell, where there is one. */
+  brief: string | null;
   /** What would move it on, while it is not verified. */
   next: string | null;
   receipts: string[];

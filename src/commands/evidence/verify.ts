@@ -1,3 +1,4 @@
+import { digestOf } from "../../evidence/verify/digest.ts";
 import { describeException } from "../../incident/describe.ts";
 import { fold } from "../../incident/fold.ts";
 import { openExceptions } from "../../incident/incident.ts";
@@ -13,10 +14,10 @@ export async function run({ flags }: Request<typeof VERIFY_FLAGS>, context: Cont
   const plan = await planOf(flags, context);
   const verification = await evaluatePlan(plan, context);
   const command = context.spell(["verify"], VERIFY_FLAGS, plan.flags);
+  const value = { ...verification, digest: digestOf(verification), command };
   const { incident } = context;
-  if (!incident || !asksOwnQuestion(flags, incident))
-    return { template: "verify", value: { ...verification, command } };
+  if (!incident || !asksOwnQuestion(flags, incident)) return { template: "verify", value };
   const events = observe(incident, verification);
   const exceptions = openExceptions(fold(events, incident)).map(describeException);
-  return { template: "verify", value: { ...verification, owner: incident.owner, exceptions, command }, events };
+  return { template: "verify", value: { ...value, owner: incident.owner, exceptions }, events };
 }

@@ -1,4 +1,5 @@
 import { shortTime } from "../../input/time.ts";
+import { remedyForGap } from "../coverage.ts";
 import { groupBy } from "../group.ts";
 import { listOf } from "../phrases.ts";
 import type { Comparison } from "../results.ts";
@@ -38,7 +39,7 @@ export function summarize({ projects, coverage, windows }: Comparison): { answer
   const next = by.has("worse")
     ? `Look at what fails in ${names("worse")}.`
     : gap
-      ? `Close the gap on ${gap.host}: ${gap.cause}.`
+      ? `${remedyForGap(gap)}: ${gap.cause}.`
       : by.has("improved")
         ? "A lower failure rate is not yet a recovery: verify checks the builds, the failure and the landings."
         : by.has("inconclusive")

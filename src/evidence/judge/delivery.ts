@@ -1,3 +1,4 @@
+import { shortTime } from "../../input/time.ts";
 import { countOf, whole } from "../phrases.ts";
 import type { Finding } from "../status.ts";
 import { zFor } from "./contrast.ts";
@@ -24,5 +25,30 @@ export function judgeDelivery({ length: before }: readonly number[], { length: a
   return {
     status: "verified",
     reason: `${landed} after the rollout, against ${whole(before)} before${fall > 0 ? ": within noise" : ""}.`,
+  };
+}
+
+/** The chance of so long a drought with nothing wrong, at the share of successes that usually lands. */
+const DROUGHT_RISK = 0.001;
+/** A drought must also be this many times the longest that ended, since some projects land in batches. */
+const OUTLAST = 3;
+
+/**
+ * Whether work keeps succeeding while nothing lands any more, which a window's total hides.
+ * Both lists are times, oldest first. A night or a weekend holds no successes, so it is no drought.
+ */
+export function findDrought(successes: readonly number[], deliveries: readonly number[]): Finding | null {
+  let [passed, longest] = [0, 0];
+  for (const at of deliveries) {
+    const from = passed;
+    while ((successes[passed] ?? at) < at) passed++;
+    longest = Math.max(longest, passed - from);
+  }
+  const [dry, last] = [successes.length - passed, deliveries.at(-1)];
+  const usual = Math.max(1, passed / deliveries.length);
+  if (last === undefined || dry <= Math.max(OUTLAST * longest, -Math.log(DROUGHT_RISK) * BUNCHING * usual)) return null;
+  return {
+    status: "pending",
+    reason: `Nothing has landed by itself since ${shortTime(last)}, though ${whole(dry)} attempts have succeeded since.`,
   };
 }

@@ -19,6 +19,9 @@ export type HealthEvidence = {
   judgement: Judgement;
 };
 
+/** `byVerdict`: there is no level to return to, and it is the verdict that falls short. */
+type Health = Finding & { byVerdict?: true };
+
 /** No level is shown by fewer batches, whatever their outcomes. */
 const FEWEST = 5;
 /** A watch looks again and again, so the bar is high. A spotless after window is one look, and lets slow work through. */
@@ -31,7 +34,7 @@ const SUSPECT = zFor(0.2);
 const STRETCH = 30;
 
 /** Whether the succeeded share is back at its level before the incident. The status is `verified`, `pending` or `refuted`. */
-export function judgeHealth(evidence: HealthEvidence): Finding {
+export function judgeHealth(evidence: HealthEvidence): Health {
   const mark = unsuccessfulOnceDue(evidence);
   const [after, later] = [seriesOf(evidence.after.trials, mark), seriesOf(evidence.later.trials, mark)];
   const since = total(after.batches.concat(later.batches));
@@ -69,16 +72,17 @@ function whyUnfit(evidence: HealthEvidence, baseline: Series): string | null {
   return broken ? `Only ${percent(1 - share(baseline))} succeeded even before the incident` : null;
 }
 
-function judgeByVerdict({ judgement }: HealthEvidence, why: string, after: Series, later: Series): Finding {
+function judgeByVerdict({ judgement }: HealthEvidence, why: string, after: Series, later: Series): Health {
   if (judgement.verdict !== "improved") {
     return {
       status: judgement.verdict === "inconclusive" ? "pending" : "refuted",
-      reason: `${why}, so the failure rate has to improve, and it is ${judgement.verdict}. If the trouble began earlier, give --since.`,
+      reason: `${why}, so the failure rate has to improve, and it is ${judgement.verdict}.`,
+      byVerdict: true,
     };
   }
   const now = `${percent(1 - share(after))} of attempts succeed`;
   if ((judgement.effect?.after ?? 0) > 0.5) {
-    return { status: "pending", reason: `${why}. The failure rate improved, but only ${now}.` };
+    return { status: "pending", reason: `${why}. The failure rate improved, but only ${now}.`, byVerdict: true };
   }
   // The first half of the after window stands in for the baseline, so that a relapse in its second half shows.
   const half = Math.ceil(after.batches.length / 2);

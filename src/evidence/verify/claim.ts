@@ -8,7 +8,7 @@ import type { Status } from "../status.ts";
 const WORST_FIRST: Status[] = ["refuted", "unknown", "pending", "verified", "not_checked"];
 
 export function claim(status: Status, reason: string, more: Partial<Claim> = {}): Claim {
-  return { status, reason, next: null, receipts: [], children: [], ...more };
+  return { status, reason, brief: null, next: null, receipts: [], children: [], ...more };
 }
 
 /** The first of those with the worst status. */
@@ -22,6 +22,7 @@ export function unlessUnread(found: Claim, hosts: readonly string[]): Claim {
   return {
     ...found,
     status: "unknown",
+    brief: `gap on ${listOf(hosts, 1)}`,
     reason: `The history of ${listOf(hosts)} has a gap. On what was read: ${found.reason}`,
     next: `Close the gap in the history of ${listOf(hosts)}; the coverage gives its cause`,
   };

@@ -1,13 +1,14 @@
 import { firstLandings } from "../deliveries.ts";
-import { rowsOf } from "../history.ts";
-import { judgeDelivery } from "../judge/delivery.ts";
+import { rowsOf, sampleOf } from "../history.ts";
+import { findDrought, judgeDelivery } from "../judge/delivery.ts";
 import { countOf } from "../phrases.ts";
 import type { Claim } from "../results.ts";
 import { lengthOf, type Span, within } from "../span.ts";
-import { type Evidence, type Inquiry, sinceRollout } from "./case.ts";
+import { type Case, type Evidence, type Inquiry, sinceRollout } from "./case.ts";
 import { claim, unlessGaps } from "./claim.ts";
 
-export function deliveringClaim(project: string, inquiry: Inquiry, { landings }: Evidence): Claim {
+export function deliveringClaim({ project, attempts }: Case, inquiry: Inquiry, evidence: Evidence): Claim {
+  const { landings } = evidence;
   if (!inquiry.claims.includes("delivering") || !landings)
     return claim("not_checked", "This source records no deliveries.");
   const { windows, now } = inquiry;
@@ -22,10 +23,20 @@ export function deliveringClaim(project: string, inquiry: Inquiry, { landings }:
     first.status === "pending" &&
     windows.closed &&
     judgeDelivery(autonomousIn(before), autonomousIn({ from: now - lengthOf(after), to: now }));
-  const { status, reason } =
+  const counted =
     latest && latest.status === "verified"
       ? { ...latest, reason: `In the latest equal window: ${latest.reason}` }
       : first;
+  const all = { from: windows.before.from, to: now };
+  const successes = sampleOf(attempts, all)
+    .trials.flatMap(({ outcome, started, ended }) => (outcome === "succeeded" ? (ended ?? started) : []))
+    .sort((a, b) => a - b);
+  // A merge that nobody could attribute may be the system's, so it ends a drought.
+  const landed = deliveries
+    .filter(({ at, by }) => (by === "autonomous" || by === "unattributed") && within(all, at))
+    .map(({ at }) => at)
+    .sort((a, b) => a - b);
+  const { status, reason } = (counted.status === "verified" && findDrought(successes, landed)) || counted;
   const others = deliveries.filter(({ at, by }) => by !== "autonomous" && within(after, at)).length;
   const aside =
     status !== "verified" && others
@@ -34,5 +45,5 @@ export function deliveringClaim(project: string, inquiry: Inquiry, { landings }:
   const found = claim(status, reason + aside, {
     next: status === "verified" ? null : `Find what keeps the work of ${project} from landing by itself`,
   });
-  return unlessGaps(found, landings, project, [before, sinceRollout(inquiry)]);
+  return unlessGaps(found, [...landings, ...evidence.attempts], project, [before, sinceRollout(inquiry)]);
 }

@@ -1,6 +1,6 @@
 import { HOUR } from "../../input/duration.ts";
 import { shortTime } from "../../input/time.ts";
-import { describeBuild } from "../builds.ts";
+import { describeBuild, isAway } from "../builds.ts";
 import { holdsAt } from "../compare/side.ts";
 import type { Coverage } from "../coverage.ts";
 import { groupBy } from "../group.ts";
@@ -60,7 +60,7 @@ export function runnerExceptions(
           ]
         : [];
     }
-    if (!checksBuilds && state !== "offline" && state !== "stale") return [];
+    if (!checksBuilds && !isAway(target)) return [];
     const seen =
       state === "offline" && observed_at
         ? `; last seen ${shortTime(Date.parse(observed_at))} on ${describeBuild(target)}`

@@ -4,9 +4,9 @@ import { iso, shortTime } from "../../input/time.ts";
 import { describeBuild } from "../builds.ts";
 import { hostsWithGaps } from "../coverage.ts";
 import { attemptsIn, coveredEnd, hostsUnread, sampleOf } from "../history.ts";
-import { judgeAbsence } from "../judge/absence.ts";
+import { type Absence, judgeAbsence } from "../judge/absence.ts";
 import { isWordless, strikes } from "../onset.ts";
-import { countOf } from "../phrases.ts";
+import { countOf, whole } from "../phrases.ts";
 import type { Claim, TrackedFailure } from "../results.ts";
 import type { Attempt } from "../rows.ts";
 import { earlierThan } from "../windows.ts";
@@ -20,6 +20,7 @@ export function resumedClaim(resumedAt: number, rollout: number): Claim {
     "pending",
     `Success had resumed at ${shortTime(resumedAt)}, ${roughDuration(rollout - resumedAt)} before the rollout, so the rollout is not shown to be the cause.`,
     {
+      brief: "healed earlier",
       next: `If the fix was out by then, correct its time with --at ${iso(resumedAt)}; otherwise find the cause, since it can return`,
     },
   );
@@ -38,10 +39,12 @@ export function failureGone(
     return { claim: claim("not_checked", "This source records no error text."), failures: [], resumedAt: null };
   }
   const [isOld, holds] = [oldBuildTest(inquiry, evidence), holderOf(inquiry, evidence)];
+  const onFix = ({ build }: Attempt) => holds(build) === "yes";
   // During a gradual rollout, only an attempt that is known to have had the fix speaks of it.
   const withFix = sampleOf(attempts, { from: windows.at, to: now }).trials.filter((attempt) =>
-    attempt.started < windows.after.from ? holds(attempt.build) === "yes" : !isOld(attempt),
+    attempt.started < windows.after.from ? onFix(attempt) : !isOld(attempt),
   );
+  const since = { span: { from: windows.after.from, to: now }, trials: withFix };
   const looked = { from: Math.max(evidence.lookedFrom, earlierThan(windows.before).from), to: windows.at };
   const history = sampleOf(attempts, {
     from: Math.min(windows.before.from, coveredEnd(evidence.attempts, project, looked).from),
@@ -66,20 +69,15 @@ export function failureGone(
     };
     if (returns.length) return { failure, resumedAt: null, found: returned(fingerprint, returns) };
     if (!history.trials.some(struck)) return { failure, resumedAt: null, found: neverSeen(fingerprint, subject, seen) };
-    const { status, reason, ...absence } = judgeAbsence(
-      history,
-      { span: { from: windows.after.from, to: now }, trials: withFix },
-      struck,
-    );
-    // A rollout is often recorded a little late. If the fix was already running when success resumed, the builds say so.
-    const onFix = ({ build }: Attempt) => holds(build) === "yes";
-    const first = history.trials.find(({ started }) => absence.resumedAt !== null && started >= absence.resumedAt);
-    const resumedAt = first && onFix(first) && !hits.some(onFix) ? null : absence.resumedAt;
+    const absence = judgeAbsence(history, since, struck);
+    // A rollout is often recorded late. Where the builds say when the fix began to run, only a calm before that counts.
+    const { resumedAt } =
+      absence.resumedAt !== null && !hits.some(onFix)
+        ? judgeAbsence({ ...history, trials: history.trials.filter((attempt) => !onFix(attempt)) }, since, struck)
+        : absence;
     const receipts = [`${fingerprint} was last seen ${shortTime((hits.at(-1) as Attempt).started)}`];
     const found =
-      resumedAt === null
-        ? claim(status, reason, { next: status === "verified" ? null : `Let ${project} run` })
-        : resumedClaim(resumedAt, windows.at);
+      resumedAt === null ? absenceClaim(fingerprint, project, absence) : resumedClaim(resumedAt, windows.at);
     return { failure, resumedAt, found: { ...found, receipts } };
   });
 
@@ -88,7 +86,7 @@ export function failureGone(
   const nothing = wordless
     ? claim(
         "unknown",
-        `The ${countOf(wordless, "failure")} in the before window left no text, or their logs have expired, so none can be followed.`,
+        `${countOf(wordless, "failure")} in the before window left no text, or their logs have expired, so the failure cannot be followed.`,
         {
           next: "Judge it by the other claims, and record that as an exception",
         },
@@ -120,6 +118,14 @@ export function failureGone(
   };
 }
 
+function absenceClaim(fingerprint: string, project: string, { status, reason, clean, needed }: Absence): Claim {
+  if (status === "verified") return claim(status, reason);
+  return claim(status, `It is too early to call ${fingerprint} gone: ${reason}`, {
+    brief: needed !== null && clean < needed ? `${whole(clean)} of ${whole(needed)} runs` : null,
+    next: `Let ${project} run`,
+  });
+}
+
 function receiptOf({ item, host, build, started }: Attempt): string {
   return `${item ?? "An attempt"} on ${host}${build ? ` (${describeBuild(build)})` : ""}, ${shortTime(started)}`;
 }
@@ -130,6 +136,7 @@ function returned(fingerprint: string, returns: Attempt[]): Claim {
     "refuted",
     `${fingerprint} struck ${countOf(attemptsIn(returns), "time")} since the rollout, last at ${shortTime(last.started)} on ${last.host}.`,
     {
+      brief: `struck ${countOf(attemptsIn(returns), "time")}`,
       next: `Find why ${fingerprint} is still there: start from ${last.item ?? "the attempt"} on ${last.host}`,
       receipts: returns.slice(-5).map(receiptOf),
     },
@@ -144,6 +151,7 @@ function neverSeen(fingerprint: string, { project }: Case, seen: ReadonlySet<str
     "unknown",
     `${fingerprint} was never seen in this history, so its absence shows nothing.${guess ? ` Did you mean ${guess}?` : ""}`,
     {
+      brief: "never seen",
       next: "Get the failure's fingerprint from its text with match",
     },
   );

@@ -33,7 +33,7 @@ export function healthyClaim(
     span: its,
     trials: trials.filter((attempt) => !isOld(attempt) && !(unread.length > 0 && attempt.outcome === "active")),
   });
-  const { status, reason } = judgeHealth({
+  const { status, reason, byVerdict } = judgeHealth({
     baseline: baseline?.trials.length ? baseline : null,
     before,
     after: judged(after),
@@ -41,13 +41,17 @@ export function healthyClaim(
     judgement,
   });
 
+  // More work cannot change the verdict of a closed window.
+  const settled = byVerdict && windows.closed;
   const found = claim(status, reason, {
     next:
       status === "verified"
         ? null
         : status === "refuted"
           ? `Find what keeps ${project} from succeeding; compare lists its failure classes`
-          : `Let ${project} run`,
+          : settled
+            ? "Verify with a longer --window or, if the trouble began earlier, with --since"
+            : `Let ${project} run`,
     receipts: baseline ? [`Before the incident: ${shortTime(span.from)} to ${shortTime(span.to)}`] : [],
   });
   return unlessUnread(found, [...new Set(unread)]);

@@ -65,19 +65,17 @@ export function installedClaim(subject: Case, inquiry: Inquiry, evidence: Eviden
         `${target.name} read back ${describeBuild(target)} at ${shortTime(Date.parse(target.observed_at ?? ""))}`,
     );
   const shown = { receipts, children: children.map(({ next: _, ...child }) => child) };
+  const share = `${receipts.length} of ${countOf(children.length, "target")}`;
   const worst = worstOf(children);
   if (!worst || worst.status === "verified") {
-    return claim(
-      "verified",
-      `${listOf([...new Set(used.map(({ version, commit }) => version ?? describeBuild({ version, commit })))])} on ${used.length === 1 ? used[0]?.name : `${used.length} of ${used.length} targets`}.`,
-      shown,
-    );
+    const builds = listOf([...new Set(used.map((target) => target.version ?? describeBuild(target)))]);
+    return claim("verified", `${builds} on ${used.length === 1 ? used[0]?.name : share}.`, { ...shown, brief: builds });
   }
-  return claim(
-    worst.status,
-    `The fix runs on ${receipts.length} of ${countOf(children.length, "target")}. ${worst.name}: ${worst.reason}.`,
-    { ...shown, next: worst.next },
-  );
+  return claim(worst.status, `The fix runs on ${share}. ${worst.name}: ${worst.reason}.`, {
+    ...shown,
+    brief: share,
+    next: worst.next,
+  });
 }
 
 /** The latest attempt of each host that has no readback, where that attempt shows a build without the fix. */

@@ -72,8 +72,9 @@ function claimOf(cohort: CohortItem[], proven: CohortItem[], rerun: boolean): Cl
     );
     return `${item} ${reason}${builds.size ? `, by ${listOf([...builds])}` : ""}`;
   });
+  const brief = `${proven.length} of ${cohort.length}`;
   const count = `${proven.length} of ${countOf(cohort.length, noun)} ${rerun ? "passed on the fix" : "passed every stage"}.`;
-  if (rerun ? proven.length === cohort.length : proven.length > 0) return claim("verified", count, { receipts });
+  if (rerun ? proven.length === cohort.length : proven.length > 0) return claim("verified", count, { brief, receipts });
   const passes = ({ stages }: CohortItem) => Object.values(stages).filter(({ status }) => status === "verified").length;
   const waiting = cohort.filter(({ proves }) => !proves);
   const nearest = waiting.toSorted(
@@ -84,5 +85,5 @@ function claimOf(cohort: CohortItem[], proven: CohortItem[], rerun: boolean): Cl
     : nearest.landed
       ? "Send formerly failing work through every stage, or record an exception"
       : `Move ${nearest.item} on to its landing`;
-  return claim("pending", `${count} ${nearest.item}: ${nearest.reason}.`, { receipts, next });
+  return claim("pending", `${count} ${nearest.item}: ${nearest.reason}.`, { brief, receipts, next });
 }

@@ -1,11 +1,11 @@
 import { iso, shortTime } from "../../input/time.ts";
-import { namesBuild, targetOf } from "../builds.ts";
+import { isAway, namesBuild, targetOf } from "../builds.ts";
 import { frameOf, projectsAsked } from "../compare/frame.ts";
 import { compareProject } from "../compare/project.ts";
 import { listOf } from "../phrases.ts";
 import type { Claim, ProjectVerification, Target, Verification } from "../results.ts";
 import { withRunningStep } from "../trail.ts";
-import { answerOf, blockerOf } from "./answer.ts";
+import { answerOf, blockerOf, gapOf } from "./answer.ts";
 import { type Case, caseOf, type Evidence, type Inquiry, oldBuildTest, sinceRollout } from "./case.ts";
 import { deliveringClaim } from "./delivering.ts";
 import { hostExceptions, itemExceptions, runnerExceptions } from "./detected.ts";
@@ -36,16 +36,18 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
     for (const { failures, started } of rows)
       for (const { fingerprint } of failures) if (fingerprint && started < windows.at) seen.add(fingerprint);
   }
-  const projects = cases.map((each) => verifyProject(each, inquiry, evidence, targets, seen));
   // Receipts are needed only from the rollout on.
   const receipts = evidence.receipts?.map((read) => ({
     ...read,
     covered: [...read.covered, { span: windows.before, projects: "all" as const }],
   }));
   const frame = frameOf(inquiry, evidence, [windows.before, sinceRollout(inquiry)], receipts);
+  const projects = cases.map((each) =>
+    verifyProject(each, inquiry, evidence, targets, seen, gapOf(each.project, frame.coverage, targets)),
+  );
   const runners = runnerExceptions(cases, inquiry, evidence, targets, namesBuild(fix));
   // A host that is away has unread history too, and waking it is the one remedy for both.
-  const away = targets.filter(({ state }) => state === "offline" || state === "stale").map(({ name }) => name);
+  const away = targets.filter(isAway).map(({ name }) => name);
   const hosts = hostExceptions(frame.coverage, inquiry).filter(({ subject }) => !away.includes(subject));
   const defaults = inquiry.fingerprints.length === 0 && projects.some(({ failures }) => failures.length > 0);
   return {
@@ -58,7 +60,7 @@ export function verify(inquiry: Inquiry, evidence: Evidence, cases = casesOf(inq
       ...(retired.length ? [`Retired, and no longer expected: ${listOf(retired, 10)}.`] : []),
     ],
     checked_at: iso(now),
-    ...answerOf(projects, frame.coverage),
+    ...answerOf(projects, frame.coverage, windows),
     recovered:
       projects.length > 0 && projects.every(({ recovered }) => recovered) && frame.coverage.status === "complete",
     builds: {
@@ -81,6 +83,7 @@ function verifyProject(
   evidence: Evidence,
   targets: Target[],
   seen: Set<string>,
+  gap: Claim | null,
 ): ProjectVerification {
   const { windows } = inquiry;
   const compared = compareProject(subject.project, evidence, windows, oldBuildTest(inquiry, evidence));
@@ -96,6 +99,7 @@ function verifyProject(
       : {
           ...found,
           status: "pending",
+          brief: "good so far",
           reason: `So far: ${found.reason}`,
           next: `Wait for the window to close at ${shortTime(windows.after.to)}`,
         };
@@ -104,9 +108,9 @@ function verifyProject(
     failure_gone: gone.claim,
     healthy: onceClosed(uncredited ? resumedClaim(resumedAt, windows.at) : healthy),
     path_verified: path.claim,
-    delivering: onceClosed(deliveringClaim(subject.project, inquiry, evidence)),
+    delivering: onceClosed(deliveringClaim(subject, inquiry, evidence)),
   };
-  const blocker = blockerOf({ ...compared.comparison, claims }, windows);
+  const blocker = blockerOf({ ...compared.comparison, claims }, windows, gap);
   return {
     ...compared.comparison,
     recovered: blocker === null,

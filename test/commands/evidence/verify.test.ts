@@ -66,6 +66,11 @@ describe("none of these is recovered", () => {
       () => ({ landing: "operator_move" }),
       { path_verified: "pending", delivering: "refuted" },
     ],
+    [
+      "work still succeeds, but stops landing late in the window",
+      ({ at }) => ({ lands: at < ROLLOUT + 18 * HOUR }),
+      { healthy: "verified", path_verified: "verified", delivering: "pending" },
+    ],
     ["nobody knows who merged", () => ({ landing: "pull_request_merged" }), { path_verified: "pending" }],
   ])("%s", async (_, fate, expected) => {
     const result = await story(afterwards(fate)).verify();
@@ -149,6 +154,56 @@ test("a rollout that is recorded late is still credited when the builds show the
     (await json("verify", "--at", iso(ROLLOUT + HOUR), ...fix)).projects[0].claims.failure_gone;
   expect(await gone("--version", NEW_VERSION)).toMatchObject({ status: "verified" });
   expect(await gone()).toMatchObject({ status: "pending", next: expect.stringMatching(/--at 2026-09-14T21:/) });
+});
+
+test("a late rollout time is credited although the last run on the old build happened to pass", async () => {
+  const fate = ({ at, random }) => (at >= ROLLOUT - DAY && at < ROLLOUT - 20 * MINUTE && random() < 0.5 ? stall() : {});
+  const [api] = (await story({ projects: { api: fate } }).verify("--at", iso(ROLLOUT + 5 * HOUR))).projects;
+  expect(api.claims.failure_gone.status).toBe("verified");
+});
+
+test("an everyday failure is not followed in place of a commoner one that left no text", async () => {
+  const everyday = { state: "failure", error_class: "runner_error", error_message: "push refused" };
+  const fate = (attempt) => (attempt.random() < 0.05 ? everyday : repaired(attempt));
+  const { verify, sql } = story({ projects: { api: fate } });
+  for (const host of ["studio", "laptop"])
+    sql(host, "update work_attempts set error_message = null where error_class != 'runner_error'");
+  const [api] = (await verify()).projects;
+  expect(api.failures).toEqual([]);
+  expect(api.claims.failure_gone).toMatchObject({ status: "unknown", reason: expect.stringContaining("no text") });
+});
+
+describe("the reply", () => {
+  const aboveTheFold = ({ out }) => out.slice(0, out.indexOf("Receipts, windows"));
+
+  test("says once what projects share, and gives each claim's figure", async () => {
+    const settings = { laptop: { dashboard: await serving((request) => request.destroy()) } };
+    const { text } = story({ projects: { api: repaired, web: repaired }, settings });
+    const reply = aboveTheFold(await text("verify", "--version", NEW_VERSION));
+    expect(reply.match(/The fix runs on/g)).toHaveLength(1);
+    expect(reply.match(/the build went from/g)).toHaveLength(1);
+    expect(reply).toMatch(/^installed +⏳ 1 of 2 targets +⏳ 1 of 2 targets$/m);
+    expect(reply).toMatch(/^path verified +✅ \d+ of \d+ +✅ \d+ of \d+$/m);
+  });
+
+  test("leads with a silent host, and with waking it", async () => {
+    const { verify, sql } = story();
+    const last = iso(ROLLOUT + 5 * HOUR);
+    sql("laptop", `delete from work_attempts where started_at > '${last}'`);
+    sql("laptop", `delete from scheduler_decisions where decision_at > '${last}'`);
+    expect(await verify()).toMatchObject({
+      answer: expect.stringMatching(/laptop has a gap: it has been silent for/),
+      next: expect.stringMatching(/^Wake laptop/),
+    });
+  });
+
+  test("does not ask to close a gap from before the history began", async () => {
+    expect((await story().verify("--align", "week")).next).toMatch(/^Choose windows that begin after /);
+  });
+
+  test("names the closing time of an open window", async () => {
+    expect((await story().verify("--window", "31h")).answer).toContain("closes at Sep 16 04:12 UTC");
+  });
 });
 
 test("a tracked failure that spared a project says so, and blocks no other", async () => {
