@@ -1,5 +1,6 @@
 import { shortTime } from "../../input/time.ts";
 import { countOf, whole } from "../phrases.ts";
+import { lengthOf, type Span } from "../span.ts";
 import type { Finding } from "../status.ts";
 import { zFor } from "./contrast.ts";
 
@@ -51,4 +52,16 @@ export function findDrought(successes: readonly number[], deliveries: readonly n
     status: "pending",
     reason: `Nothing has landed by itself since ${shortTime(last)}, though ${whole(dry)} attempts have succeeded since.`,
   };
+}
+
+/**
+ * Whether work stopped during the after window and has not begun again, so that its total is only a good start.
+ * `starts` are the times of all attempts, oldest first.
+ */
+export function findStandstill(starts: readonly number[], after: Span, now: number): Finding | null {
+  const last = starts.at(-1);
+  if (last === undefined || last >= after.to) return null;
+  const longest = starts.reduce((most, at, index) => Math.max(most, at - (starts[index - 1] ?? at)), 0);
+  if (now - last <= Math.max(lengthOf(after) / 2, OUTLAST * longest)) return null;
+  return { status: "pending", reason: `Nothing has run since ${shortTime(last)}, far longer than any earlier pause.` };
 }

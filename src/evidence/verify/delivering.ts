@@ -1,6 +1,6 @@
 import { firstLandings } from "../deliveries.ts";
 import { rowsOf, sampleOf } from "../history.ts";
-import { findDrought, judgeDelivery } from "../judge/delivery.ts";
+import { findDrought, findStandstill, judgeDelivery } from "../judge/delivery.ts";
 import { countOf } from "../phrases.ts";
 import type { Claim } from "../results.ts";
 import { lengthOf, type Span, within } from "../span.ts";
@@ -36,7 +36,9 @@ export function deliveringClaim({ project, attempts }: Case, inquiry: Inquiry, e
     .filter(({ at, by }) => (by === "autonomous" || by === "unattributed") && within(all, at))
     .map(({ at }) => at)
     .sort((a, b) => a - b);
-  const { status, reason } = (counted.status === "verified" && findDrought(successes, landed)) || counted;
+  const starts = sampleOf(attempts, { from: 0, to: now }).trials.map(({ started }) => started);
+  const stopped = findDrought(successes, landed) ?? findStandstill(starts, windows.after, now);
+  const { status, reason } = (counted.status === "verified" && stopped) || counted;
   const others = deliveries.filter(({ at, by }) => by !== "autonomous" && within(after, at)).length;
   const aside =
     status !== "verified" && others

@@ -40,7 +40,7 @@ export function followToLanding(
 ): CohortItem {
   const passed = (stage: Stage) => receipts.filter((receipt) => receipt.stage === stage && receipt.result === "passed");
   const merge = passed("landing")[0];
-  const head = (merge ?? passed("publication").at(-1))?.head ?? null;
+  const head = merge?.head ?? passed("publication").at(-1)?.head ?? null;
   const onHead = (receipt: Receipt) => head !== null && receipt.head !== null && sameCommit(receipt.head, head);
   // What was checked or published again after the merge is not what landed.
   const inTime = (receipt: Receipt) => !merge || receipt.stage === "landing" || receipt.at <= merge.at;
@@ -77,6 +77,7 @@ export function followToLanding(
     if (latest?.result === "failed") return shown("pending", "failed on this base and head", latest);
     const elsewhere = passed(stage).at(-1);
     if (!elsewhere || latest) return shown("pending", "not observed", undefined);
+    if (elsewhere.head === null) return shown("pending", "passed, but its receipt names no head", elsewhere);
     if (head === null)
       return shown("pending", "passed, but no receipt names the head that it would have to match", elsewhere);
     const other = onHead(elsewhere)

@@ -71,6 +71,7 @@ describe("none of these is recovered", () => {
       ({ at }) => ({ lands: at < ROLLOUT + 18 * HOUR }),
       { healthy: "verified", path_verified: "verified", delivering: "pending" },
     ],
+    ["work comes to a standstill", ({ at }) => (at < ROLLOUT + 14 * HOUR ? {} : null), { delivering: "pending" }],
     ["nobody knows who merged", () => ({ landing: "pull_request_merged" }), { path_verified: "pending" }],
   ])("%s", async (_, fate, expected) => {
     const result = await story(afterwards(fate)).verify();

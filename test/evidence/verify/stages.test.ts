@@ -67,7 +67,11 @@ test("a head that was replaced before the landing does not count", () => {
 });
 
 test("a landing that names no head cannot be matched", () => {
-  expect(follow(path(undefined, { landing: { head: null } })).proves).toBe(false);
+  expect(follow(path(undefined, { landing: { head: null } }))).toMatchObject({
+    proves: false,
+    stages: { audit: { status: "verified" } },
+    reason: "landing pending: passed, but its receipt names no head",
+  });
 });
 
 test("a person's merge is not the repaired path", () => {
