@@ -9,6 +9,7 @@ export const RETENTION = 30 * DAY;
 
 const SHORTEST_SILENCE = 15 * MINUTE;
 const RECENT_ATTEMPTS = 300;
+const DENSE_RUN = 20;
 
 /** What a host's history can vouch for. */
 export type Extent = {
@@ -81,6 +82,26 @@ function isPruned(database: Database, span: Span): boolean {
   );
 }
 
+/** Where the attempts stop being sparse, if the oldest are missing: someone has pruned sooner than Detent does. */
+function thinnedUntil(database: Database): number | null {
+  const densely = (id: number) => {
+    const sql = `select max(id) - :id < 2 * count(*) from (select id from work_attempts where id >= :id order by id limit ${DENSE_RUN})`;
+    return database.value<number>(sql, { id }) !== 0;
+  };
+  if (densely(1)) return null;
+  let [low, high] = [1, database.value<number>("select max(id) from work_attempts") ?? 0];
+  while (low < high) {
+    const id = Math.floor((low + high) / 2);
+    if (densely(id)) high = id;
+    else low = id + 1;
+  }
+  // That run may begin with a few spared rows, so the history is trusted from its first two neighbours.
+  return database.value<number>(
+    `select ${millis("started_at")} from work_attempts a where id >= :low and exists (select 1 from work_attempts where id = a.id + 1) order by id limit 1`,
+    { low },
+  );
+}
+
 /** How much of a span the history covers, and why not the rest. */
 export function coverageIn(
   database: Database,
@@ -91,14 +112,16 @@ export function coverageIn(
 ): Pick<Read<never>, "covered" | "causes"> {
   const { life, silence, projects } = extent;
   if (!life) return { covered: [], causes: [{ span, cause: "its history is empty", beforeHistory: true }] };
-  const horizon = life.to - RETENTION;
-  const pruned = span.from < horizon && isPruned(database, { from: span.from, to: Math.min(span.to, horizon) });
+  const retained = life.to - RETENTION;
+  const aged = span.from < retained && isPruned(database, { from: span.from, to: Math.min(span.to, retained) });
+  const horizon = Math.max(aged ? retained : 0, thinnedUntil(database) ?? 0);
+  const pruned = horizon > life.from;
   const known = { from: pruned ? horizon : life.from, to: now - life.to > silence ? life.to + SECOND : now };
   const causes: Cause[] = [
     {
       span: { from: span.from, to: known.from },
       cause: pruned
-        ? `Detent has pruned its history before ${shortTime(horizon)}`
+        ? `its history is pruned before ${shortTime(horizon)}`
         : `its history begins at ${shortTime(life.from)}`,
       beforeHistory: true,
     },

@@ -120,6 +120,15 @@ test("pruning makes an old window partial, though rows survive in it", async () 
   expect((await read(pruned)).gaps).toEqual([]);
 });
 
+test("attempts that were deleted sooner than 30 days are a gap too, though the rest of the history reaches back", async () => {
+  const db = historyWith((history) => {
+    for (let hour = 400; hour > 0; hour--) history.attempt({ started: NOW - hour * HOUR });
+    history.db.exec(`delete from work_attempts where started_at < '${iso(NOW - 40 * HOUR)}' and id % 30`);
+  });
+  expect((await read(db)).gaps).toMatchObject([{ from: iso(SPAN.from), cause: expect.stringContaining("pruned") }]);
+  expect((await read(db, "attempts", { span: { from: NOW - 40 * HOUR, to: NOW } })).gaps).toEqual([]);
+});
+
 test("silence is a gap only beyond the host's own habit, or its setting", async () => {
   const recent = { span: { from: NOW - DAY, to: NOW } };
   const every = (pause) =>
