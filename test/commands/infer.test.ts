@@ -39,13 +39,14 @@ async function replyTo(repo, text = "/recovery verify", where = {}) {
   return (await (await botOn(repo)).ask(text, where)).replace(/[\\\u200b]/g, "");
 }
 
-test("an incident on Actions goes from a match to its close", async () => {
+test("an incident on Actions goes from a match, under watch, to its close", async () => {
   const bot = await botOn(brokenNightly(), fixed + HOUR);
   const [fingerprint] = /fp-\w+/.exec(await bot.ask(`/recovery match\n\`\`\`\n${error}\n\`\`\``));
   expect(await bot.ask("/recovery rollout --pr 34")).toContain("at May 27 20:40 UTC. The 14d window");
   expect(await bot.ask(`/recovery track ${fingerprint}`)).toContain("7 failures in Nightly");
   expect(await bot.ask("/recovery close")).toContain("Not closed");
   await bot.advance(15 * DAY);
+  expect(bot.github.comments.at(-1).body).toMatch(/^<!-- recovery:report.*\n\*\*Nightly recovered/);
   expect(await bot.ask("/recovery close")).toContain("as recovered");
 });
 

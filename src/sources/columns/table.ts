@@ -114,7 +114,7 @@ function edgesOf({ name, starts, completeTo, holes }: Table, end: number, now: n
   if (!starts) return holes.length > 0 ? [] : [{ span, cause: `${name} has no rows` }];
   const ending =
     completeTo === null
-      ? `its last row is at ${iso(starts.last)}; if nothing ran since, give --complete-to now (complete_to: now, in a configuration)`
+      ? `its last row is at ${iso(starts.last)}; if nothing ran since, configure complete_to: now (for a path, give --complete-to now)`
       : `it is complete only to ${iso(end)}`;
   return [
     {
