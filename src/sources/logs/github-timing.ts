@@ -9,8 +9,11 @@ type Hour = Extract<ReportDatasets["githubTimings"], { kind: "hour" }>;
 type Timing = Hour["timings"][number];
 type Sighting = { event: Fields; at: number };
 
+/** By step, each with the first item that had its key. Joining the six names into one key took longer than adding up. */
+type Timings = Map<unknown, { first: Fields; timing: Timing }[]>;
+
 /** An hour as it builds up. A refresh's scope and wall time are two events, in either order. */
-type Tally = { hour: Hour; timings: Map<string, Timing>; whole: { usage: Fields; wall: Sighting } | null };
+type Tally = { hour: Hour; timings: Timings; whole: { usage: Fields; wall: Sighting } | null };
 
 const USAGE = "github rest scope usage";
 const REFRESH = "project refresh timing";
@@ -18,24 +21,39 @@ const NANOSECONDS = 1e6;
 
 const word = (value: unknown) => redact(typeof value === "number" ? String(value) : (nameOf(value) ?? ""));
 
-function addTimings(timings: Map<string, Timing>, event: Fields): Map<string, Timing> {
+function timingFor(timings: Timings, item: Fields): Timing {
+  const { Stage, Step, EndpointFamily, Outcome, Boundary, QueryPurpose } = item;
+  const ofStep = timings.get(Step) ?? [];
+  const known = ofStep.find(
+    ({ first }) =>
+      first.Boundary === Boundary &&
+      first.Outcome === Outcome &&
+      first.EndpointFamily === EndpointFamily &&
+      first.QueryPurpose === QueryPurpose &&
+      first.Stage === Stage,
+  );
+  if (known) return known.timing;
+  const timing = {
+    stage: word(Stage),
+    step: word(Step),
+    family: word(EndpointFamily),
+    outcome: word(Outcome),
+    boundary: word(Boundary),
+    purpose: word(QueryPurpose),
+    attempts: 0,
+    timed: 0,
+    sum_ns: 0,
+    max_ns: 0,
+  };
+  timings.set(Step, [...ofStep, { first: item, timing }]);
+  return timing;
+}
+
+const listed = (timings: Timings) => [...timings.values()].flat().map(({ timing }) => timing);
+
+function addTimings(timings: Timings, event: Fields): Timings {
   for (const each of objectsOf(event.timings)) {
-    const { Stage, Step, EndpointFamily, Outcome, Boundary, QueryPurpose } = each;
-    const key = `${Stage}\n${Step}\n${EndpointFamily}\n${Outcome}\n${Boundary}\n${QueryPurpose}`;
-    let timing = timings.get(key);
-    if (!timing) {
-      const names = { stage: word(Stage), step: word(Step), family: word(EndpointFamily), outcome: word(Outcome) };
-      timing = {
-        ...names,
-        boundary: word(Boundary),
-        purpose: word(QueryPurpose),
-        attempts: 0,
-        timed: 0,
-        sum_ns: 0,
-        max_ns: 0,
-      };
-      timings.set(key, timing);
-    }
+    const timing = timingFor(timings, each);
     timing.attempts += numberOf(each.AttemptCount) ?? 0;
     const [elapsed, longest] = [numberOf(each.ElapsedSumNS), numberOf(each.ElapsedMaxNS)];
     // An attempt without its durations was not timed.
@@ -54,7 +72,7 @@ function refreshOf({ usage, wall: { event, at } }: NonNullable<Tally["whole"]>):
     return stage && stage !== "total" && length !== null ? [[stage, length / NANOSECONDS] as const] : [];
   });
   const wall_ms = Number(event.total_duration) / NANOSECONDS;
-  const timings = [...addTimings(new Map(), usage).values()];
+  const timings = listed(addTimings(new Map(), usage));
   return { id: word(event.refresh_id), began: at - wall_ms, wall_ms, stages: Object.fromEntries(stages), timings };
 }
 
@@ -97,8 +115,8 @@ export function readGitHubTimings(path: string, span: Span) {
   const hours = () =>
     [...tallies.values()].map(({ hour, timings, whole }) => ({
       ...hour,
-      timings: [...timings.values()],
+      timings: listed(timings),
       refresh: whole && refreshOf(whole),
     }));
-  return readService(path, span, new RegExp(`${USAGE}|${REFRESH}`), take, hours);
+  return readService(path, span, [USAGE, REFRESH], take, hours);
 }

@@ -10,27 +10,28 @@ const OPENING = '{"time":"';
 const STARTUP_FAILED = "codex app-server startup failed";
 
 /**
- * Streams Detent's own log, and gives `take` the events of a span that match `wanted`. The rest are not parsed: one
+ * Streams Detent's own log, and gives `take` the events of a span that hold a phrase. The rest are not parsed: one
  * counts as whole if it opens with its time, closes, and has no other line run into it.
  */
 export function readService<T>(
   path: string,
   span: Span,
-  wanted: RegExp,
+  phrases: readonly string[],
   take: (event: Fields, at: number) => void,
   rows: () => T[],
 ) {
   const ledger = new Ledger(path, span);
+  const wanted = (line: string) => phrases.some((phrase) => line.includes(phrase));
   for (const file of filesAt(path, /\.(?:log|jsonl?|ndjson)(?:\.\d+)?$/)) {
     eachLine(file, (line, number) => {
       const usual = line.startsWith(OPENING) && line.endsWith("}") && !line.includes(OPENING, 1);
       const seen = usual ? instantOf(line.slice(OPENING.length, line.indexOf('"', OPENING.length))) : null;
-      if (seen !== null && !(within(span, seen) && wanted.test(line))) return ledger.saw(seen);
+      if (seen !== null && !(within(span, seen) && wanted(line))) return ledger.saw(seen);
       const event = readObject(line);
       const at = seen ?? instantOf(event?.time);
       if (!event || at === null) return ledger.skip(file, number);
       ledger.saw(at);
-      if (within(span, at) && (seen !== null || wanted.test(line))) take(event, at);
+      if (within(span, at) && (seen !== null || wanted(line))) take(event, at);
     });
   }
   return ledger.read(rows(), "JSON log lines with a time, which Detent writes when its output is not a terminal");
@@ -47,7 +48,7 @@ export function readStartups(path: string, span: Span) {
     if (event.msg === STARTUP_FAILED)
       rows.push({ ...about(event, at), ...startupOf(objectOf(event.startup), event.error) });
   };
-  return readService(path, span, new RegExp(STARTUP_FAILED), take, () => rows);
+  return readService(path, span, [STARTUP_FAILED], take, () => rows);
 }
 
 export function readScans(path: string, span: Span) {
@@ -56,5 +57,5 @@ export function readScans(path: string, span: Span) {
     const texts = Object.values(event).filter((value) => typeof value === "string");
     for (const scan of texts.flatMap(scansIn)) rows.push({ ...about(event, at), ...scan });
   };
-  return readService(path, span, new RegExp(SCAN_ERROR), take, () => rows);
+  return readService(path, span, [SCAN_ERROR], take, () => rows);
 }

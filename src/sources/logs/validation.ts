@@ -1,6 +1,6 @@
 import type { HostLogs } from "../../config/sources/logs.ts";
 import type { Span } from "../../evidence/span.ts";
-import { SECOND } from "../../input/duration.ts";
+import { MINUTE, SECOND } from "../../input/duration.ts";
 import { inSpan, type ReportDatasets } from "../../reports/datasets.ts";
 import { instantOf, nameOf, numberOf, readObject } from "./fields.ts";
 import { Ledger } from "./ledger.ts";
@@ -9,6 +9,13 @@ import { eachLine, filesAt } from "./lines.ts";
 type Run = Extract<ReportDatasets["lockRuns"], { kind: "run" }>;
 
 const ENDINGS = ["passed", "failed", "canceled", "wait_failed"];
+
+const TEXT = String.raw`"[^"\\]+"`;
+const FIELD = String.raw`(?:,"\w+":(?:${TEXT}|\d+(?:\.\d+)?(?:e-\d+)?))`;
+/** A whole event as checklock writes it, and its two times. Most lie outside the window, and need no parsing. */
+const USUAL = new RegExp(
+  `^{"schema":1,"run_id":${TEXT},"host":${TEXT}${FIELD}{0,9}?,"started_at":"([^"]+)","at":"([^"]+)"${FIELD}{0,30}}$`,
+);
 
 const larger = (a: number | null, b: number | null) => (a === null || (b !== null && b > a) ? b : a);
 
@@ -20,15 +27,27 @@ export function readLockRuns(path: string, span: Span, { hostname, worker_host }
   let ours = false;
   // Each line of a run repeats its start, and reading a time is a good part of the work.
   let start: { text?: unknown; at: number | null } = { at: null };
+  const startOf = (text: unknown) => {
+    if (text !== start.text) start = { text, at: instantOf(text) };
+    return start.at;
+  };
+  const passedOver = (line: string) => {
+    const times = USUAL.exec(line);
+    const [at, seen] = times ? [startOf(times[1]), instantOf(times[2])] : [null, null];
+    if (at === null || seen === null || inSpan({ at, until: seen + MINUTE }, span)) return false;
+    ledger.saw(seen);
+    ledger.saw(at);
+    return true;
+  };
   for (const file of filesAt(path, /validation-events.*\.jsonl$/)) {
     eachLine(file, (line, number) => {
+      if (ours && passedOver(line)) return;
       const event = readObject(line);
       if (!event) return ledger.skip(file, number);
       const [id, seen] = [nameOf(event.run_id), instantOf(event.at)];
       if (seen !== null) ledger.saw(seen);
       if (id === null) return ledger.legacy++;
-      if (event.started_at !== start.text) start = { text: event.started_at, at: instantOf(event.started_at) };
-      const [at, machine] = [start.at, nameOf(event.host)];
+      const [at, machine] = [startOf(event.started_at), nameOf(event.host)];
       if (at === null || seen === null || machine === null) return ledger.skip(file, number);
       ledger.saw(at);
       if (hostname !== undefined && machine.toLowerCase() !== hostname.toLowerCase()) return others.add(machine);

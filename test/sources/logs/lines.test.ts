@@ -27,6 +27,17 @@ test("a time is read with its offset, as UTC without one, and never rolled over"
   expect(["2026-02-30T00:00:00Z", "0001-01-01T00:00:00Z", "soon", 5].map(instantOf)).toEqual([null, null, null, null]);
 });
 
+test("times that follow each other are read as Date.parse reads each", () => {
+  const time = fc
+    .tuple(
+      fc.constantFrom("2026-09-14T01:00:", "2026-09-14T01:01:"),
+      fc.stringMatching(/^[0-5]\d(\.\d{1,9})?$/),
+      fc.constantFrom("Z", "+00:00", "-05:00", "+05:30"),
+    )
+    .map((parts) => parts.join(""));
+  fc.assert(fc.property(fc.array(time), (times) => void expect(times.map(instantOf)).toEqual(times.map(Date.parse))));
+});
+
 test("a cut-off line is counted even when the next runs into it, and leaves coverage partial", async () => {
   const tick = JSON.stringify({ time: iso(at(1)), msg: "tick" });
   const report = await ofLog(
