@@ -114,7 +114,7 @@ async function answer(name: string, chosen: Report, typed: Flags, context: Conte
     report: name,
     question: report.question,
     answer: found.map(({ answer: own }, index) => (pair ? `${index ? "After" : "Before"}: ${own}` : own)).join(" "),
-    next: report.next,
+    next: found.at(-1)?.next ?? report.next,
     caveat: report.caveat,
     method: report.method ?? null,
     source: source.name,

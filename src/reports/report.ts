@@ -59,6 +59,8 @@ export type Point = { from: number; median: number; p90: number; max: number };
 export type Findings<Tables = Record<string, Row[]>> = {
   /** One sentence, of this window alone. */
   answer: string;
+  /** In place of the report's own, where that would not help. */
+  next?: string;
   tables: Tables;
   notes?: (string | false)[];
   points?: Point[];

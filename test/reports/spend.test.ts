@@ -244,3 +244,30 @@ test("cost charges cached and reasoning tokens once, and an unpriced model is un
   expect(answer).toContain("≥ 24 credits");
   expect((await fleet(hosts).json("cost")).answer).toContain("unknown");
 });
+
+test("cache marks a sum that some sessions lack, and says when there is no ratio", async () => {
+  const { out } = await fleet({
+    a: ({ session }) => {
+      session({ started: at(1), total: 100, input_tokens: 90, reasoning_output_tokens: 7 });
+      session({ started: at(2), total: 100, input_tokens: 90 });
+    },
+  }).text("cache");
+  expect(out).toContain("the cache ratio is unknown");
+  expect(out).toContain("≥ 7 ");
+});
+
+test("cost names the models that need a rate", async () => {
+  expect((await mixed().json("cost")).next).toMatch(/under rates .* of sol\./);
+});
+
+test.each([0, 20])("an earlier merge is found behind %i attempts, whether by item or whole", async (attempts) => {
+  const { json } = fleet({
+    a: ({ attempt, lane }) => {
+      for (let index = 0; index < attempts; index++) attempt({ started: at(-40, index) });
+      attempt({ item: "api#0", started: at(-30), worker_metadata_json: { native_landed: true } });
+      lane({ item: "api#1", at: at(-20), lane: "Done", reason: "operator_move" });
+      for (let index = 0; index < 6; index++) lane({ item: `api#${index}`, at: at(1), lane: "Done", reason: MERGED });
+    },
+  });
+  expect((await json("tokens-daily")).rows).toMatchObject([{ merged_prs: 4, strict_merged_prs: 5 }]);
+});

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { iso } from "../../src/input/time.ts";
 import { itemColumns } from "../support/fleet.ts";
 import { scratch } from "../support/terminal.ts";
-import { at, fleet, logFile, ofLog } from "./fleet.ts";
+import { at, fleet, logFile, ofLog, serviceLog } from "./fleet.ts";
 
 test("activity counts parallel time once, repeats under one head only, and what was dropped", async () => {
   const source = { name: "AGENTS.md", sha256: "abc", matched_line: 4 };
@@ -111,6 +111,40 @@ test("validation-lock unions an attempt's waits, weights depth by busy time, and
   });
 });
 
+/** The log as a host's setting and as --log, each replayed at a moment of the day. */
+async function replays(name, kind, path, now) {
+  const flags = ["--now", iso(now), "--from", iso(at(0))];
+  const configured = fleet({ a: () => {} }, { hosts: { a: { logs: { [kind]: path } } } });
+  return [await configured.json(name, ...flags), await ofLog(name, path, ...flags)];
+}
+
+test("a replay of validation-lock sees a run only as far as it had got", async () => {
+  const log = logFile([
+    event("r1", "api#1", at(1), 10, "queued"),
+    event("r1", "api#1", at(1), 40, "passed", { hold_seconds: 90 }),
+    event("r2", "api#2", at(3), 5, "passed"),
+  ]);
+  for (const { runs } of await replays("validation-lock", "validation", log, at(1, 20)))
+    expect(runs).toMatchObject([{ run_id: "r1", wait_seconds: 600, hold_seconds: null, terminal: false }]);
+});
+
+test("validation-lock counts a damaged line of any day, and a run that reaches into the window", async () => {
+  const old = event("r0", "api#0", at(-30), 1, "passed");
+  const text = JSON.stringify(old);
+  const log = logFile([
+    old,
+    old,
+    text.slice(0, 60) + text,
+    text.replace('"passed"', "passed"),
+    event("r1", "api#1", at(0, -20), 0, "waiting"),
+    event("r1", "api#1", at(0, -20), 30, "passed"),
+    event("r2", "api#2", at(24, 1), 1, "passed"),
+  ]);
+  const { rows, coverage } = await ofLog("validation-lock", log);
+  expect(rows).toMatchObject([{ observed_runs: 1, seconds_with_waiters: 600, malformed_records: 2 }]);
+  expect(coverage.status).toBe("complete");
+});
+
 const record = (type, payload) => ({ timestamp: iso(at(2)), type, payload });
 const meta = (id, more) => record("session_meta", { id, originator: "detent-orchestrator", ...more });
 const user = (text) =>
@@ -179,4 +213,24 @@ test("transcripts take final totals, leave out copied history and other originat
   ]);
   expect(report.skipped_lines).toMatchObject([{ malformed: 1 }]);
   expect(JSON.stringify(report)).not.toContain("private");
+});
+
+test("a replay of transcripts stops at the last count before it", async () => {
+  const later = (line) => ({ ...line, timestamp: iso(at(4)) });
+  const log = logFile(
+    [meta("t"), count(100, 100), later(tool("c1", "abc")), later(count(300, 200))],
+    "rollout-t.jsonl",
+  );
+  for (const { rows } of await replays("transcripts", "transcripts", log, at(3)))
+    expect(rows).toMatchObject([{ total_tokens: 100, model_calls: 1, tool_outputs: 0 }]);
+});
+
+test("a replay of a service log leaves out later events", async () => {
+  const failed = (time) => ({ time: iso(time), msg: "codex app-server startup failed" });
+  for (const { rows } of await replays("startup", "service", serviceLog([failed(at(1)), failed(at(4))]), at(3)))
+    expect(rows).toMatchObject([{ at: iso(at(1)) }]);
+});
+
+test("activity without a profile is unknown", async () => {
+  expect((await fleet({ a: () => {} }).json("activity")).answer).toContain("unknown");
 });

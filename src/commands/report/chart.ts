@@ -18,7 +18,7 @@ export function chartOf(points: readonly Point[], top: number, side: string | un
   const hourly = last.from - first.from < DAY && second.from - first.from <= HOUR;
   const [start, end] = hourly ? [11, 13] : second.from - first.from < DAY ? [8, 13] : [5, 10];
   const chart: Chart = {
-    title: `Max, p90 and median (line)${side ? `, ${side}` : ""}, UTC`,
+    title: `Max (pale), p90 (dark), median (line)${side ? `, ${side}` : ""}, UTC`,
     labels: points.map(({ from }) =>
       iso(from)
         .slice(start, end)

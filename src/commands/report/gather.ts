@@ -1,6 +1,5 @@
 import { uncovered } from "../../evidence/coverage.ts";
 import { type HostRead, includes } from "../../evidence/read.ts";
-import { itemKey } from "../../evidence/rows.ts";
 import { lengthOf, type Span, subtract, union } from "../../evidence/span.ts";
 import { MINUTE, SECOND } from "../../input/duration.ts";
 import { nearest, pickName } from "../../input/suggest.ts";
@@ -44,8 +43,7 @@ async function readSide(report: Report, scope: Scope, span: Span): Promise<Side>
 /** Empties the read of a host whose earlier merges cannot be read, since nothing then tells which are first. */
 async function earlierMerges(reads: Read[], scope: Scope, span: Span): Promise<Side["earlier"]> {
   const merges = reads.filter(({ dataset }) => dataset === "merges");
-  const seen = merges.flatMap(({ rows }) => rows as Side["earlier"]);
-  const items = [...new Map(seen.map((merge) => [itemKey(merge), merge])).values()];
+  const items = merges.flatMap(({ rows }) => rows as Side["earlier"]);
   if (items.length === 0) return [];
   const found = (await readSpans(scope, "merges", [{ from: span.from - SECOND, to: span.from }], { items })) ?? [];
   for (const [index, read] of merges.entries()) {

@@ -41,9 +41,10 @@ export const cache = report({
         cache_ratio: figure("Cache ratio", "share"),
         output: minor(figure("Output", "large")),
         output_share: figure("Output share", "share"),
-        reasoning: minor(figure("Reasoning", "large")),
+        reasoning: minor(figure("Reasoning", "large", { lacks: "reasoning_null" })),
         reasoning_share: minor(figure("Reasoning share", "share")),
         cached_null: minor(figure("Cache unknown")),
+        reasoning_null: minor(figure("Reasoning unknown")),
       },
     },
   },
@@ -59,12 +60,15 @@ export const cache = report({
       reasoning: sumKnown(group, reasoning),
       reasoning_share: share(group, reasoning, total, 4),
       cached_null: sum(group, (row) => row.cached === null),
+      reasoning_null: sum(group, (row) => row.reasoning === null),
     }));
     const [lowest] = sorted(rows, "cache_ratio", "project_id");
+    const found =
+      lowest?.cache_ratio === null
+        ? "the cache ratio is unknown, since none records its cached tokens"
+        : `the lowest cache ratio is ${show(lowest?.cache_ratio ?? null, "share")}, in ${lowest?.project_id}`;
     return {
-      answer: lowest
-        ? `Over ${counted(sessions.length, "session")}, the lowest cache ratio is ${show(lowest.cache_ratio, "share")}, in ${lowest.project_id}.`
-        : "No session was recorded.",
+      answer: lowest ? `Over ${counted(sessions.length, "session")}, ${found}.` : "No session was recorded.",
       tables: { rows: sorted(rows, "-input", "project_id") },
     };
   },

@@ -15,8 +15,12 @@ const COST = {
   unpriced_sessions: minor(figure("Unpriced sessions")),
 };
 
+function ratesByModel(rates: Rates | undefined) {
+  return new Map(Object.entries(rates?.models ?? {}).map(([model, rate]) => [model.toLowerCase(), rate]));
+}
+
 function pricer(rates: Rates | undefined) {
-  const models = new Map(Object.entries(rates?.models ?? {}).map(([model, rate]) => [model.toLowerCase(), rate]));
+  const models = ratesByModel(rates);
   // Input holds the cached tokens and output holds the reasoning, so neither is charged again.
   const price = ({ model, input, cached, output }: Usage) => {
     const rate = models.get(model?.toLowerCase() ?? "");
@@ -76,6 +80,10 @@ export const cost = report({
     });
     const unpriced = sum(rows, (row) => row.unpriced_sessions);
     const models = new Set(rows.filter((row) => row.unpriced_sessions).map(({ model }) => model ?? "(unrecorded)"));
+    const rated = ratesByModel(rates);
+    const unrated = [
+      ...new Set(rows.flatMap(({ model }) => (model && !rated.has(model.toLowerCase()) ? [model] : []))),
+    ];
     return {
       answer: rates
         ? `Sessions cost ${atLeast(
@@ -84,6 +92,9 @@ export const cost = report({
             "number",
           )} ${rates.unit}, for ${mergeWords(merges)}.`
         : "The cost is unknown, since the source's configuration has no rates.",
+      next: unrated.length
+        ? `under rates in the source's configuration, give a unit and the input, cached and output rates of ${unrated.join(", ")}.`
+        : undefined,
       notes: [
         unpriced > 0 &&
           `No rate, or no usable token counts, for ${counted(unpriced, "session")} of ${[...models].join(", ")}.`,

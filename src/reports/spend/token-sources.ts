@@ -37,7 +37,9 @@ export const tokenSources = report({
       ...fallbackOf(attempts),
     };
     return {
-      answer: `${show(row.with_phase_event)} of ${counted(row.attempts, "attempt")} have recorded usage; ${show(row.fallback_tokens, "large")} tokens are a fallback, and the spend of ${show(row.unknown_attempts)} is unknown.`,
+      answer: row.attempts
+        ? `${show(row.with_phase_event)} of ${counted(row.attempts, "attempt")} have recorded usage; ${show(row.fallback_tokens, "large")} tokens are a fallback, and the spend of ${show(row.unknown_attempts)} is unknown.`
+        : "No attempt started.",
       tables: { rows: [row] },
     };
   },

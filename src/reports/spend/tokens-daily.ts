@@ -24,16 +24,19 @@ const SPEND = {
   tokens_per_merged_pr: { ...tokenSum("Per merge"), absent: "no merge" },
 };
 
-function spendOf(entries: readonly Entry[]) {
-  const recorded = sum(entries, (entry) => "total" in entry && entry.total);
-  const fallback = fallbackOf(entries.filter((entry) => "metrics" in entry));
-  const merges = mergeCounts(entries.filter((entry) => "strict" in entry));
+type Spend = Record<Exclude<keyof typeof SPEND, "tokens_per_merged_pr">, number>;
+
+function spendOf(entries: readonly Entry[]): Spend {
   return {
-    recorded_tokens: recorded,
-    ...fallback,
-    ...merges,
-    tokens_per_merged_pr: merges.merged_prs ? (recorded + fallback.fallback_tokens) / merges.merged_prs : null,
+    recorded_tokens: sum(entries, (entry) => "total" in entry && entry.total),
+    ...fallbackOf(entries.filter((entry) => "metrics" in entry)),
+    ...mergeCounts(entries.filter((entry) => "strict" in entry)),
   };
+}
+
+function withRatio(spend: Spend) {
+  const { recorded_tokens, fallback_tokens, merged_prs } = spend;
+  return { ...spend, tokens_per_merged_pr: merged_prs ? (recorded_tokens + fallback_tokens) / merged_prs : null };
 }
 
 export const tokensDaily = report({
@@ -60,11 +63,18 @@ export const tokensDaily = report({
     const rows = perGroup(entries, [byProject, ({ at }) => Math.floor(at / DAY)], (group, { project, at }) => {
       const day = { from: startOf(at, DAY), to: startOf(at, DAY) + DAY };
       const partial = !holds(span, day) || touches(gaps(project).some, day);
-      return { project_id: project, day: iso(at).slice(0, 10), ...spendOf(group), partial };
+      return { project_id: project, day: iso(at).slice(0, 10), ...withRatio(spendOf(group)), partial };
     });
-    const projects = perGroup(entries, [byProject], (group, { project }) => {
-      const spend = spendOf(group);
-      return { project_id: project, tokens: spend.recorded_tokens + spend.fallback_tokens, ...spend };
+    const projects = perGroup(rows, [(row) => row.project_id], (days, { project_id }) => {
+      const total = (key: keyof Spend) => sum(days, (day) => day[key]);
+      const spend = withRatio({
+        recorded_tokens: total("recorded_tokens"),
+        fallback_tokens: total("fallback_tokens"),
+        unknown_attempts: total("unknown_attempts"),
+        merged_prs: total("merged_prs"),
+        strict_merged_prs: total("strict_merged_prs"),
+      });
+      return { project_id, tokens: spend.recorded_tokens + spend.fallback_tokens, ...spend };
     });
     const tokens = atLeast(
       sum(projects, (row) => row.tokens),

@@ -119,6 +119,13 @@ export const activity = report({
     const [top] = spans;
     const unread = all.length - profiles.length;
     const older = sum(profiles, (row) => row.spans > 0 && row.actions_dropped === null);
+    if (all.length === 0) {
+      return {
+        answer: "The agents' activity is unknown, since no profile was recorded.",
+        next: "choose a window in which agents ran on a Detent that records activity profiles.",
+        tables: { rows: [], repeated: [], candidates: [], by_project: [] },
+      };
+    }
     return {
       answer: top
         ? `The longest span took ${show(top.elapsed_seconds, "seconds")} (${top.kind}); ${counted(repeated.length, "action")} repeated under one head.`

@@ -21,6 +21,7 @@ export function selectMerges(reading: Reading): ReportDatasets["merges"][] {
   const done = `${itemName(database, EVENTS)}, reason in ('${MERGED}', '${FOUND_MERGED}')`;
   const merged = `${itemName(database, ATTEMPTS)}, ${NATIVE_LANDING}`;
 
+  const high = firstIdAt(database, ATTEMPTS, "started_at", span.to);
   const ofItems = (asked: NonNullable<typeof items>) =>
     rowsOfItems<Timed<Rest>>(
       database,
@@ -29,16 +30,16 @@ export function selectMerges(reading: Reading): ReportDatasets["merges"][] {
        where ${OF_ITEMS} and started_at < :to and ${DONE_ENTRY} and at is not null
        union all select project_id, ${millis("completed_at")} as at, ${merged} from ${ATTEMPTS}
        where ${OF_ITEMS} and +id < :high and +completed_at < :to and ${MERGING} and at is not null`,
-      { to: stamp(span.to), high: firstIdAt(database, ATTEMPTS, "started_at", span.to) },
+      { to: stamp(span.to), high },
     );
-  const ofSpan = () => {
-    const { where, parameters } = laneEventsNear(database, span, projects, (lane) => lane === "done");
+  const ofSpan = (over: Reading) => {
+    const { where, parameters } = laneEventsNear(database, over.span, projects, (lane) => lane === "done");
     // A second earlier, for an attempt that ends as the span begins.
-    const attempts = attemptsNear(database, { from: span.from - SECOND, to: span.to }, projects).flatMap((near) =>
-      timedRows<Rest>(reading, ATTEMPTS, "completed_at", merged, `${near.where} and ${MERGING}`, near.parameters),
+    const attempts = attemptsNear(database, { from: over.span.from - SECOND, to: span.to }, projects).flatMap((near) =>
+      timedRows<Rest>(over, ATTEMPTS, "completed_at", merged, `${near.where} and ${MERGING}`, near.parameters),
     );
     return timedRows<Rest>(
-      reading,
+      over,
       EVENTS,
       "started_at",
       done,
@@ -46,9 +47,14 @@ export function selectMerges(reading: Reading): ReportDatasets["merges"][] {
       parameters,
     )
       .concat(attempts)
-      .filter(([, at, item]) => within(span, at) && item !== null);
+      .filter(([, at, item]) => within(over.span, at) && item !== null);
   };
-  return (items ? ofItems(items) : ofSpan()).map(([project, at, item, strict]) => ({
+  // Reading a short history whole is quicker than looking many items up in it.
+  const earlier = (asked: NonNullable<typeof items>) =>
+    high - firstIdAt(database, ATTEMPTS, "started_at", 0) < asked.length / 2
+      ? ofSpan({ ...reading, span: { from: 0, to: span.to }, flaw: () => {} })
+      : ofItems(asked);
+  return (items ? earlier(items) : ofSpan(reading)).map(([project, at, item, strict]) => ({
     project,
     at,
     item,
