@@ -8,9 +8,10 @@ export type Interval = { started: number; ended: number | null };
 export function timeAtLevels(intervals: readonly Interval[], spans: readonly Span[]): number[][] {
   const allStarts = new Float64Array(intervals.length);
   const allEnds = new Float64Array(intervals.length);
+  const [first, last] = [spans[0]?.from ?? 0, spans.at(-1)?.to ?? 0];
   let count = 0;
   for (const { started, ended } of intervals) {
-    if (ended === null || ended <= started) continue;
+    if (ended === null || ended <= Math.max(started, first) || started >= last) continue;
     allStarts[count] = started;
     allEnds[count++] = ended;
   }

@@ -41,7 +41,7 @@ export function commonestFingerprint(attempts: readonly Attempt[]): string | nul
 
 /** A failure that left no text, which could be any. */
 export function isWordless({ outcome, failures }: Attempt): boolean {
-  return outcome === "failed" && (failures.length === 0 || failures.some(({ text }) => text === null));
+  return failures.length === 0 ? outcome === "failed" : failures.some(({ text }) => text === null);
 }
 
 export function strikes(fingerprints: readonly string[]): (attempt: Attempt) => boolean {

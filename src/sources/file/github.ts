@@ -1,4 +1,4 @@
-import type { Attempt } from "../../evidence/rows.ts";
+import { type Attempt, failureOf } from "../../evidence/rows.ts";
 import { InputError } from "../../input/error.ts";
 import { pickName } from "../../input/suggest.ts";
 import { textOf } from "../columns/mapper.ts";
@@ -93,6 +93,8 @@ export class GitHubExport {
     const onBranch = chooseBranch(all, branch);
     const rows = once(onBranch.rows.filter((row) => jobs.length === 0 || jobs.includes(row.attempt.item ?? "")));
     const hidden = hiddenAttempts(rows);
+    // What was re-run may have failed, in words that the export lacks, so the re-run cannot pass for a clean one.
+    for (const { attempt } of hidden) attempt.failures = [failureOf(attempt.item, null)];
     const counted = this.#jobs ? [] : hidden.flatMap(({ first }) => (first ? [{ attempt: first, cells: {} }] : []));
     const fate = this.#jobs
       ? "They are not counted, and may have failed; list the jobs with filter=all."

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isWordless } from "../../../src/evidence/onset.ts";
 import { readText } from "./read.ts";
 
 const at = (hour) => `2026-09-14T${String(hour).padStart(2, "0")}:00:00Z`;
@@ -69,6 +70,13 @@ test("a run that was re-run green does not hide its first attempt", async () => 
   const again = run(1, { run_attempt: 2, run_started_at: at(5), updated_at: at(6) });
   expect(outcomes(await read([again]))).toEqual(["other", "succeeded"]);
   expect(outcomes(await read([again, run(1, { conclusion: "failure" })]))).toEqual(["failed", "succeeded"]);
+});
+
+test("a re-run whose earlier attempt is missing may hide the failure, in an export of runs or of jobs", async () => {
+  for (const row of [run(1, { run_attempt: 2 }), job(1, { run_attempt: 2 })]) {
+    expect((await read([row])).rows.some(isWordless)).toBe(true);
+    expect((await read([{ ...row, run_attempt: 1 }])).rows.some(isWordless)).toBe(false);
+  }
 });
 
 test("a job counts once for each time that it ran, and --job chooses among them", async () => {
