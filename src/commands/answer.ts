@@ -1,4 +1,3 @@
-import type { Coverage } from "../evidence/coverage.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import { fold } from "../incident/fold.ts";
 import { type Incident, sourcesShown } from "../incident/incident.ts";
@@ -10,7 +9,7 @@ import type { Command, Request } from "./command.ts";
 import { botContext } from "./incident/bot-context.ts";
 import { linkedNumber } from "./incident/link.ts";
 import { standingPosts } from "./incident/publish.ts";
-import type { CommentJob, Outcome, Post, Services, Thread, Typed } from "./job.ts";
+import { type CommentJob, gapsOf, type Outcome, type Post, type Services, type Thread, type Typed } from "./job.ts";
 import { parseTyped } from "./parse-comment.ts";
 import { COMMANDS } from "./registry.ts";
 
@@ -60,7 +59,7 @@ export async function answerComment(job: CommentJob, services: Services): Promis
       ...posts,
       ...standingPosts(shown, store),
     ],
-    gaps: parts.flatMap(({ value }) => (value as { coverage?: Coverage }).coverage?.gaps ?? []),
+    gaps: gapsOf(parts),
   };
 }
 

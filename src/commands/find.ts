@@ -42,7 +42,7 @@ export function findCommands(body: string): Typed[] {
 }
 
 /** The ranges in which nothing is a command, and each code block by the offset of its first mark. */
-function readMarkdown(text: string): { hidden: Range[]; blocks: Map<number, string> } {
+export function readMarkdown(text: string): { hidden: Range[]; blocks: Map<number, string> } {
   const hidden: Range[] = [];
   const blocks = new Map<number, string>();
   const html: Range[] = [];

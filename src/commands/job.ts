@@ -1,6 +1,6 @@
 import type { ServerConfig } from "../config/server.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Gap } from "../evidence/coverage.ts";
+import type { Coverage, Gap } from "../evidence/coverage.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import type { Surroundings } from "../sources/source.ts";
 import type { IssueRef } from "../store/incidents.ts";
@@ -30,6 +30,10 @@ export type CommentJob = {
 
 /** What a job decided. The server commits all of it in one transaction. `gaps` are those of its answers, for the metrics. */
 export type Outcome = { records: { issue: IssueRef; events: IncidentEvent[] }[]; posts: Post[]; gaps?: Gap[] };
+
+export function gapsOf(answers: readonly { value: object }[]): Gap[] {
+  return answers.flatMap(({ value }) => (value as { coverage?: Coverage }).coverage?.gaps ?? []);
+}
 
 /** What a job draws on, in whichever thread it runs. */
 export type Services = Pick<Surroundings, "github" | "keep"> & { config: ServerConfig; store: () => Promise<Store> };

@@ -1,9 +1,10 @@
+import { sourcesFor } from "../config/server.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Gap } from "../evidence/coverage.ts";
 import type { Verification } from "../evidence/results.ts";
 import { redact } from "../fingerprint/redact.ts";
 import { changesBetween } from "../incident/changes.ts";
-import { nextCheck, offerReminder } from "../incident/due.ts";
+import { nextCheck, nextDue, offerReminder } from "../incident/due.ts";
 import { type Fact, type IncidentEvent, stamp } from "../incident/events.ts";
 import { fold } from "../incident/fold.ts";
 import { basisOf, type Incident, openExceptions, sourcesShown } from "../incident/incident.ts";
@@ -44,12 +45,36 @@ export async function runRound({ issues, problem, ...occasion }: RoundJob, servi
     const revision = revisionOf(store, issue);
     const incident = loadIncident(store, issue);
     if (!incident) continue;
-    const found = hasCome(nextCheck(incident), occasion.now) ? await check({ issue, incident }) : null;
+    if (!hasCome(nextDue(incident), occasion.now)) {
+      looks.push({ issue, revision, events: [], posts: [] });
+      continue;
+    }
+    const listed = sourcesFor(services.config, issue.repo);
+    if (sourcesShown(incident).some((name) => !listed.includes(name))) {
+      looks.push({ issue, revision, ...unlisted({ issue, incident }, occasion.now) });
+      continue;
+    }
+    const next = nextCheck(incident);
+    const found = (incident.paused ? next !== null : hasCome(next, occasion.now))
+      ? await check({ issue, incident })
+      : null;
     const { events, report } = decide({ issue, incident }, found, occasion);
     const posts = report ? [report, statusPost({ issue, incident: fold(events, incident) })] : [];
     looks.push({ issue, revision, events, posts });
   }
   return { looks, gaps };
+}
+
+/** Nothing is read and no evidence is posted until a source lists the repository again. */
+function unlisted({ issue, incident }: Recorded, now: number): Pick<Look, "events" | "posts"> {
+  const marker = `report:${issue.number}:${now}`;
+  const value = { owner: incident.owner, repo: issue.repo };
+  const body = renderComment(marker, [{ template: "incident/unlisted", value }]);
+  const news = incident.paused?.why !== "unlisted" && (incident.state === "open" || !incident.paused);
+  return {
+    events: stamp([{ type: "paused", why: "unlisted" }], now, null),
+    posts: news ? [{ kind: "once", number: issue.number, marker, body, sources: [] }] : [],
+  };
 }
 
 function hasCome(time: number | null, now: number): boolean {
@@ -83,21 +108,24 @@ function decide({ issue, incident }: Recorded, check: Check | null, { settings, 
   const ran = stamp(check ? [{ type: "watch_ran", problem: check.problem }] : [], now, null);
   const observed = verification ? observe(incident, verification) : [];
   const reminded = stamp(reminders(fold(observed, incident), verification, now), now, null);
-  const events = [...ran, ...observed, ...reminded];
+  const woke = stamp(incident.paused ? [{ type: "resumed" }] : [], now, null);
+  const events = [...woke, ...ran, ...observed, ...reminded];
   const after = fold(events, incident);
   const changes = changesBetween(incident, after);
   const unanswered = reminded.some(({ type }) => type === "offer_reminded");
   const wasFailing = Boolean(incident.watch?.problem);
-  const failed = Boolean(check?.problem) && !wasFailing;
+  const failed = Boolean(check?.problem) && (!wasFailing || incident.paused !== null);
   const resumed = verification !== null && wasFailing;
-  if (changes.length === 0 && !unanswered && !failed && !resumed)
-    return { events: [...ran, ...quietly(incident, observed, now)], report: null };
+  const pause = incident.state === "open" ? (incident.paused?.why ?? null) : null;
+  if (changes.length === 0 && !unanswered && !failed && !resumed && !pause)
+    return { events: [...woke, ...ran, ...quietly(incident, observed, now)], report: null };
 
   const view = viewOf(after);
   const act = [
     ...changes.map((change) => change.act),
     ...(unanswered && after.offer ? [after.offer.to, after.offer.from] : []),
-    failed ? after.owner : null,
+    // A report may have been lost in the pause.
+    failed || (pause && !verification?.recovered) ? after.owner : null,
   ].filter((login) => login !== null);
   const value = {
     ...view,
@@ -105,6 +133,7 @@ function decide({ issue, incident }: Recorded, check: Check | null, { settings, 
     checked: verification !== null,
     failed,
     resumed,
+    pause,
     unanswered,
     changes,
     concerned: view.exceptions.filter(({ id }) => changes.some((change) => "id" in change && change.id === id)),

@@ -33,6 +33,7 @@ export function timedReminders({ due, triggerAt, reminded }: Exception): { about
 
 /** When the schedule next has work here. After downtime that is in the past, and one run catches up. */
 export function nextDue(incident: Incident): number | null {
+  if (incident.paused) return incident.paused.retryAt;
   const reminders = openExceptions(incident).flatMap(timedReminders);
   const times = [nextCheck(incident), offerReminder(incident), ...reminders.map(({ at }) => at)];
   const first = Math.min(...times.filter((time) => time !== null));

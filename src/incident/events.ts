@@ -1,5 +1,5 @@
 import type { Verification } from "../evidence/results.ts";
-import type { Cadence, Duty, Ending, Raised, Reminder, Rollout, Scope } from "./incident.ts";
+import type { Cadence, Duty, Ending, Pause, Raised, Reminder, Rollout, Scope } from "./incident.ts";
 
 /** What can happen to an incident. Stored as JSON for ever, so a released shape never changes. */
 export type Fact =
@@ -28,6 +28,14 @@ export type Fact =
   | { type: "accepted" }
   | { type: "declined"; reason: string | null }
   | { type: "linked"; pr: number }
+  /** The bot has said that the issue's closing does not end the record. */
+  | { type: "issue_closed" }
+  /** `from` is the old `owner/name#number`, and `rollout` what still holds of it in the new repository. */
+  | { type: "transferred"; from: string; rollout: Rollout | null }
+  | { type: "paused"; why: Pause }
+  /** The cause of a pause may have ended. */
+  | { type: "woken" }
+  | { type: "resumed" }
   | ({ type: "closed" } & Ending);
 
 /** `actor` is null for what the bot observed. */

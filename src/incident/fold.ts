@@ -1,9 +1,13 @@
 import type { Verification } from "../evidence/results.ts";
+import { DAY, HOUR } from "../input/duration.ts";
 import type { IncidentEvent } from "./events.ts";
 import { basisOf, type Exception, type Incident, sameName } from "./incident.ts";
 
 type Event<T extends string> = Extract<IncidentEvent, { type: T }>;
 type ExceptionEvent = Extract<IncidentEvent, { id: string }>;
+
+/** One refusal may be a slip of GitHub's, and must not end a watch. Past the end of this list, only news wakes it. */
+const AFTER_REFUSAL = [HOUR, DAY, 3 * DAY];
 
 /** The incident after `events`; null until one of them opens it. */
 export function fold(events: readonly IncidentEvent[], from: Incident): Incident;
@@ -38,6 +42,9 @@ function blank({ owner, at }: Event<"opened">): Incident {
     watch: null,
     offer: null,
     links: [],
+    paused: null,
+    refusals: 0,
+    outlivesIssue: false,
     closed: null,
   };
 }
@@ -87,6 +94,19 @@ function effectOf(event: IncidentEvent, incident: Incident): Partial<Incident> {
       return { offer: null };
     case "linked":
       return { links: [...new Set([...incident.links, event.pr])] };
+    case "issue_closed":
+      return { outlivesIssue: true };
+    case "transferred":
+      return { rollout: event.rollout, verdict: null, links: [], paused: { why: "transferred", retryAt: at } };
+    case "paused": {
+      if (event.why !== "refused") return { paused: { why: event.why, retryAt: null } };
+      const wait = AFTER_REFUSAL[incident.refusals];
+      return { paused: { why: event.why, retryAt: wait ? at + wait : null }, refusals: incident.refusals + 1 };
+    }
+    case "woken":
+      return { paused: incident.paused && { ...incident.paused, retryAt: at }, refusals: 0 };
+    case "resumed":
+      return { paused: null };
     case "closed":
       return { state: "closed", closed: { as: event.as, reason: event.reason, at, by }, watch: null, offer: null };
     default:

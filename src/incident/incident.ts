@@ -50,6 +50,9 @@ export type Exception = Raised & {
 /** `excepted`: what is not verified is under owned exceptions. */
 export type Ending = { as: "recovered" | "excepted" | "unverified"; reason: string | null };
 
+/** Its source does not list its repository; or its issue was deleted, refuses the bot's comments, or has just moved. */
+export type Pause = "unlisted" | "deleted" | "refused" | "transferred";
+
 /** An incident's events, folded. */
 export type Incident = Scope & {
   owner: string;
@@ -69,6 +72,12 @@ export type Incident = Scope & {
   offer: { from: string; to: string; at: number; reminded: boolean } | null;
   /** Pull requests that carry a summary. */
   links: number[];
+  /** While set, the schedule does nothing but try to resume, at `retryAt`. */
+  paused: { why: Pause; retryAt: number | null } | null;
+  /** How often it was paused because its issue refused a comment. */
+  refusals: number;
+  /** The bot has said, once, that verification continues on the closed issue. */
+  outlivesIssue: boolean;
   closed: (Ending & { at: number; by: string | null }) | null;
 };
 

@@ -38,6 +38,7 @@ export function viewOf(incident: Incident) {
     },
     offer: offer && { from: offer.from, to: offer.to, at: iso(offer.at) },
     links,
+    paused: incident.paused?.why ?? null,
     closed: closed && { ...closed, at: iso(closed.at) },
   };
 }

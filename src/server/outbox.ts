@@ -1,15 +1,19 @@
 import { sourcesFor } from "../config/server.ts";
 import { backOff, failureOf } from "../github/failure.ts";
-import { SECOND } from "../input/duration.ts";
+import { type Bucket, bucket } from "../github/pace.ts";
+import { statusOf } from "../github/repo.ts";
+import { HOUR, MINUTE, SECOND } from "../input/duration.ts";
 import { messageOf } from "../input/error.ts";
 import { renderComment } from "../render/comment.ts";
 import { nextPost, notePost, type PostLane, type QueuedPost, resumePosts, settlePost } from "../store/outbox.ts";
 import { repositoryOf } from "../store/repositories.ts";
+import { onlyScheduled } from "../store/schedule.ts";
 import type { Core } from "./core.ts";
 import { LONGEST_TRYING } from "./expire.ts";
 import type { Installation, Installations } from "./installations.ts";
 import { createLanes, type Lanes } from "./lanes.ts";
 import { locate, relocate } from "./locate.ts";
+import { pauseRefused } from "./pauses.ts";
 import { send } from "./send.ts";
 
 export type Outbox = ReturnType<typeof createOutbox>;
@@ -21,13 +25,16 @@ export function createOutbox(core: Core, installations: Installations, open: () 
   /** A repository's lanes move to another sender when the app is installed again, and two must not send one post. */
   const sending = new Set<string>();
 
+  const allowances = new Map<number, Bucket>();
+
   function wake({ repoId, kind, lane }: PostLane): void {
     const installation = installations.get(repositoryOf(store, repoId).installation);
     const mayWrite = () => open() && now() >= installation.pausedUntil && installation.pace.allows(now());
     const lanes = senders.get(installation) ?? createLanes(core, { slots: 1, open: mayWrite, step });
     senders.set(installation, lanes);
-    // By kind too, so that replies do not queue behind a round of edits.
-    lanes.wake(`${repoId} ${kind}`, lane);
+    // All edits take one turn between them, and so do all reports, so that no reply queues behind a round.
+    const group = kind === "in place" ? kind : onlyScheduled(store, lane) ? "scheduled" : `${repoId} ${kind}`;
+    lanes.wake(group, lane);
   }
 
   async function step(lane: string): Promise<number | null> {
@@ -35,6 +42,7 @@ export function createOutbox(core: Core, installations: Installations, open: () 
     const post = nextPost(store, lane);
     if (!post) return null;
     if (post.dueAt > now()) return post.dueAt;
+    if (onlyScheduled(store, lane) && !takeAllowance(post)) return now() + MINUTE;
     sending.add(lane);
     try {
       await attempt(post).catch((error) => failed(post, error));
@@ -42,6 +50,16 @@ export function createOutbox(core: Core, installations: Installations, open: () 
       sending.delete(lane);
     }
     return nextPost(store, lane) ? 0 : null;
+  }
+
+  /** GitHub allows 500 new comments an hour. The schedule may use 300 of them, and the rest stay for replies. */
+  function takeAllowance({ repoId }: QueuedPost): boolean {
+    const { installation } = repositoryOf(store, repoId);
+    const allowance = allowances.get(installation) ?? bucket(100, 200, HOUR);
+    allowances.set(installation, allowance);
+    if (allowance.level(now()) < 1) return false;
+    allowance.take(now());
+    return true;
   }
 
   async function attempt(post: QueuedPost, moved = false): Promise<void> {
@@ -69,8 +87,13 @@ export function createOutbox(core: Core, installations: Installations, open: () 
 
   async function failed(post: QueuedPost, err: unknown): Promise<void> {
     const failure = failureOf(err, now());
-    if (failure?.kind === "final" || failure?.kind === "moved" || now() - post.queuedAt > LONGEST_TRYING)
-      return giveUp(post, messageOf(err));
+    const refused = failure?.kind === "final" || failure?.kind === "moved";
+    // A 422 is about this one body, not about the issue.
+    if (refused && statusOf(err) !== 422 && /^(?:status$|report:|digest:)/.test(post.marker)) {
+      const issue = { repoId: post.repoId, repo: repositoryOf(store, post.repoId).name, number: post.number };
+      await write(() => pauseRefused(core, issue, post.marker));
+    }
+    if (refused || now() - post.queuedAt > LONGEST_TRYING) return giveUp(post, messageOf(err));
     const dueAt = failure?.kind === "limited" ? failure.until : backOff(post.delays, now());
     await write(() => notePost(store, { ...post, dueAt, delays: post.delays + 1 }));
     metrics.posts.inc({ kind: post.kind, result: "delayed" });

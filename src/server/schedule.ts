@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type Bucket, bucket } from "../github/pace.ts";
 import { HOUR, SECOND } from "../input/duration.ts";
+import { dueDigests, saveDigest } from "../store/digests.ts";
 import { type Due, dueIssues, longestUnshown, runningJobs, setUnshown, takeForRound } from "../store/schedule.ts";
 import type { Core } from "./core.ts";
+import { nextDigest } from "./digests.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Installations } from "./installations.ts";
 import { queueStanding } from "./jobs/standing.ts";
@@ -10,6 +12,7 @@ import type { Outbox } from "./outbox.ts";
 
 /** The other threads stay free for commands. */
 const ROUNDS_AT_ONCE = 3;
+const DIGESTS_AT_ONCE = 2;
 /** Incidents in one round. They share reads, and one transaction, which acknowledgements have to wait for. */
 const BATCH = 50;
 const AFTER_ERROR = 5 * SECOND;
@@ -35,7 +38,18 @@ export function createSchedule(core: Core, { inbox, outbox, installations, open 
     });
   }
 
-  /** A new "checked at" is the least of GitHub's limits' uses: it gets what is spare, and only so much of that. */
+  /** The next one is set at once, so downtime leads to one digest and a failed one is not repeated. */
+  function startDigests(): Promise<void>[] {
+    return dueDigests(store, now(), runningJobs(store, "digest") < DIGESTS_AT_ONCE ? 1 : 0).map((digest) => {
+      const { repoId } = digest;
+      const next = nextDigest(digest, now());
+      const also = () => saveDigest(store, { ...digest, dueAt: typeof next === "string" ? null : next });
+      const job = { key: `digest ${randomUUID()}`, kind: "digest", repoId, lane: `${repoId} digest`, at: now() };
+      return inbox.add([{ ...job, serial: 0, actor: null, payload: digest }], { also });
+    });
+  }
+
+  /** A new "checked at" matters least of all posts: it gets what is spare of GitHub's limits, and only so much of that. */
   function refreshStatuses(): Promise<void>[] {
     return longestUnshown(store).flatMap(({ installation, ...issue }) => {
       const allowance = refreshes.get(installation) ?? bucket(10, 110, HOUR);
@@ -59,7 +73,7 @@ export function createSchedule(core: Core, { inbox, outbox, installations, open 
     tick(): void {
       if (step || !open() || now() < restUntil) return;
       try {
-        const begun = [...startRounds(), ...refreshStatuses()];
+        const begun = [...startRounds(), ...startDigests(), ...refreshStatuses()];
         if (begun.length === 0) return;
         step = Promise.all(begun.map((each) => each.catch(rest))).then(() => {
           step = null;

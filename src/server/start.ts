@@ -20,6 +20,7 @@ import { createIntake } from "./intake.ts";
 import { jobKinds } from "./jobs/kinds.ts";
 import { createMetrics } from "./metrics.ts";
 import { createOutbox } from "./outbox.ts";
+import { wakeListed } from "./pauses.ts";
 import { type Pool, threadPool } from "./pool.ts";
 import { createProbot } from "./probot.ts";
 import { createRoutes } from "./routes.ts";
@@ -83,6 +84,7 @@ export async function startServer({ env, config, now, log, hold = HOLD, ...given
       { name: "catch up on missed deliveries", every: 5 * MINUTE, run: catchingUp(core, app, intake) },
       { name: "expire old rows", every: HOUR, run: () => expire(core) },
     ]);
+    wakeListed(core);
     const schedule = createSchedule(core, { inbox, outbox, installations, open: () => working });
     const steps = () => [...schedule.steps(), ...inbox.steps(), ...outbox.steps()];
     const tick = () => {

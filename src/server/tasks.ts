@@ -1,6 +1,8 @@
 import { answerComment } from "../commands/answer.ts";
+import { runDigest } from "../commands/digest.ts";
 import { findCommands } from "../commands/find.ts";
 import type { Outcome, Services } from "../commands/job.ts";
+import { followPull } from "../commands/pull.ts";
 import { runRound } from "../commands/round.ts";
 import type { ServerConfig } from "../config/server.ts";
 import type { Gap } from "../evidence/coverage.ts";
@@ -11,7 +13,7 @@ import { bufferedKeep, type KeptWrite } from "../store/kept.ts";
 import { readStore, type Store } from "../store/open.ts";
 
 /** What a job may run off the main thread: functions of plain data and `Services` that give plain data. */
-const TASKS = { answerComment, findCommands, runRound };
+const TASKS = { answerComment, findCommands, followPull, runDigest, runRound };
 
 export type TaskName = keyof typeof TASKS;
 export type TaskInput<N extends TaskName> = Parameters<(typeof TASKS)[N]>[0];

@@ -67,6 +67,23 @@ export function linkedNumbers(store: Store, repoId: number, pr: number): number[
   return rows(store, LINKED, [pr, repoId]).map(({ number }) => number);
 }
 
+/** Those of one repository, or of all. */
+export function pausedIncidents(store: Store, repoId: number | null): Recorded[] {
+  const ever = `(@repoId is null or repo_id = @repoId)
+    and exists (select 1 from incident_events where incident = incidents.id and type = 'paused')`;
+  return recorded(store, ever, { repoId }).filter(({ incident }) => incident.paused);
+}
+
+/** Its links stay behind, with the pull requests. */
+export function moveIncident(store: Store, from: IssueRef, to: IssueRef): void {
+  const move = statement<number>(
+    store,
+    "update incidents set repo_id = ?, repo = ?, number = ? where repo_id = ? and number = ? returning id",
+  );
+  const id = move.pluck().get(to.repoId, to.repo, to.number, from.repoId, from.number);
+  statement(store, "delete from incident_links where incident = ?").run(id);
+}
+
 /** The whole record, with the evidence of every verdict. */
 export function loadEvents(store: Store, { repoId, number }: IssueRef): IncidentEvent[] {
   return eventsWhere(store, "incident = (select id from incidents where repo_id = ? and number = ?)", [repoId, number]);

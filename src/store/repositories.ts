@@ -39,3 +39,8 @@ export function repositoryOf(store: Store, id: number): Repository {
   if (!found) throw new Error(`Repository ${id} is not in the store.`);
   return found;
 }
+
+export function installedIn(store: Store, installation: number): Omit<Repository, "seenAt">[] {
+  const find = statement<Repository>(store, "select id, name, installation from repositories where installation = ?");
+  return find.all(installation);
+}

@@ -20,9 +20,9 @@ export function dueIssues(store: Store, now: number): Due[] {
   return statement<Due>(
     store,
     `select repo_id as repoId, repo, number, tries from incidents i indexed by incidents_by_due
-     where due_at <= @now and not ${COMMANDED}
-       and not exists (select 1 from inbox where key = i.round and settled_at is null)
+     where due_at <= @now
        and not exists (select 1 from absences a where a.repo_id = i.repo_id and (retry_at is null or retry_at > @now))
+       and not exists (select 1 from inbox where key = i.round and settled_at is null) and not ${COMMANDED}
      order by min(due_at) over (partition by repo_id, basis), basis, number`,
   ).all({ now });
 }
@@ -77,4 +77,14 @@ export function longestUnshown(store: Store): (IssueRef & { installation: number
      from incidents indexed by incidents_unshown join repositories r on r.id = repo_id
      where unshown_at is not null group by installation`,
   ).all();
+}
+
+/** Whether all that waits in a lane of the outbox is the schedule's: reports and digests. */
+export function onlyScheduled(store: Store, lane: string): boolean {
+  const other = statement(
+    store,
+    `select 1 from outbox indexed by outbox_waiting
+     where lane = ? and settled_at is null and marker not glob 'report:*' and marker not glob 'digest:*'`,
+  );
+  return other.get(lane) === undefined;
 }

@@ -17,10 +17,7 @@ let github;
 beforeAll(async () => {
   github = await startGitHub();
   github.repo("acme/ops");
-  github.route(/^GET \/repos\/acme\/ops\/issues\/(34|35)$/, ({ match }) => [
-    200,
-    match[1] === "34" ? { pull_request: {} } : {},
-  ]);
+  github.route(/^GET \/repos\/acme\/ops\/pulls\/34$/, () => [200, {}]);
 });
 afterAll(() => github.close());
 

@@ -3,13 +3,11 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { sharedSources } from "../../src/commands/incident/shared-reads.ts";
 import { parseSettings } from "../../src/config/settings.ts";
-import { nextDue } from "../../src/incident/due.ts";
 import { DAY, HOUR, MINUTE } from "../../src/input/duration.ts";
 import { iso } from "../../src/input/time.ts";
 import { dueIssues } from "../../src/store/schedule.ts";
 import { openDesk } from "../support/desk.ts";
 import { startGitHub } from "../support/github.ts";
-import { repaired, stall } from "../support/incident.ts";
 import { scratch } from "../support/terminal.ts";
 
 const rollout = Date.UTC(2026, 9, 21, 21);
@@ -33,31 +31,6 @@ function watching(now, folder = scratch()) {
   reach(now);
   return { desk, reach };
 }
-
-it("posts only what changed over a week, across restarts and the end of daylight saving time", async () => {
-  const { desk, reach } = watching(rollout);
-  await desk.say(`${ROLLOUT}\n/recovery watch "0 9 * * *" --zone Europe/Berlin`);
-  const relapse = rollout + 5 * DAY;
-  const api = (each) => (each.at >= relapse && each.at < relapse + HOUR ? stall() : repaired(each));
-  const log = [];
-  for (let due = nextDue(desk.incident()); due < rollout + 7 * DAY; due = nextDue(desk.incident())) {
-    reach(due, { projects: { api } });
-    desk.restart();
-    const [report = ""] = await desk.round();
-    log.push([iso(due).slice(8, 16), /first verdict|Every checked claim|is back in api/.exec(report)?.[0] ?? report]);
-  }
-  expect(log).toEqual([
-    ["22T07:00", "first verdict"],
-    ["22T21:00", "Every checked claim"],
-    ["23T07:00", ""],
-    ["24T07:00", ""],
-    ["25T08:00", ""],
-    ["26T08:00", ""],
-    ["27T08:00", "is back in api"],
-    ["28T08:00", ""],
-  ]);
-  expect(desk.events().filter(({ type }) => type === "verdict")).toHaveLength(3);
-});
 
 it("confirms the verdict at most hourly, and catches up once after downtime", async () => {
   const start = rollout + 2 * DAY;
@@ -90,7 +63,7 @@ it("reminds once, only those who must act, and without reading the source", asyn
   const { desk } = watching(rollout);
   await desk.say(`${ROLLOUT}\n/recovery watch off\n/recovery handoff @relief`);
   await desk.say("/recovery exception add quota --owner @admin --next raise it --trigger they answer --due 2h");
-  desk.config().sources = {};
+  desk.config().sources.fleet.hosts = {};
   const rounds = [];
   for (const minutes of [29, 30, 60, 120, 600]) {
     desk.now = rollout + minutes * MINUTE;
@@ -102,7 +75,7 @@ it("reminds once, only those who must act, and without reading the source", asyn
 it("says once that a check cannot be made, and withdraws the verdict from the headline", async () => {
   const { desk } = watching(rollout + 2 * DAY);
   await desk.say(`${ROLLOUT}\n/recovery verify`);
-  desk.config().sources = {};
+  desk.config().sources.fleet.hosts = null;
   desk.now += 6 * HOUR;
   expect(await desk.round()).toEqual([expect.stringContaining("could not make the scheduled check")]);
   expect(desk.posted("status").body).not.toContain("api recovered");

@@ -31,6 +31,7 @@ export function openDesk(folder, fleet, githubUrl = null) {
   }
   const desk = {
     path,
+    configPath: "",
     now: fleet.now,
     settings: parseSettings(""),
     /** What the last command or round posted. */
@@ -43,7 +44,8 @@ export function openDesk(folder, fleet, githubUrl = null) {
     /** Writes the fleet's history afresh, up to the present. */
     simulate(changes = {}) {
       for (const host of fleet.hosts ?? ["studio", "laptop"]) rmSync(join(folder, `${host}.db`), { force: true });
-      config = loadConfig(simulateFleet(folder, { ...fleet, now: desk.now, ...changes }));
+      desk.configPath = simulateFleet(folder, { ...fleet, now: desk.now, ...changes });
+      config = loadConfig(desk.configPath);
     },
     restart() {
       store.close();

@@ -29,8 +29,15 @@ export async function startWatch(now, options = {}) {
       .map(({ body }) => body);
   return {
     bot,
-    folder,
     events,
+    /** Delivers a webhook about a repository, and lets the server do what follows from it. */
+    async tell(event, payload, repo = "acme/ops") {
+      const { repository, installation } = bot.github.envelope(bot.github.repo(repo).id);
+      const envelope = { repository: { ...repository, default_branch: "main" }, installation };
+      const status = await bot.deliver(event, { ...envelope, ...payload });
+      if (status !== 200) throw new Error(`The webhook got ${status}.`);
+      await bot.settle();
+    },
     posted,
     reports: (number = 12) => posted("report:", number),
     checks: (number = 12, repo = "acme/ops") =>

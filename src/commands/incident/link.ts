@@ -7,9 +7,7 @@ import { parseNumber } from "../flag.ts";
 import { type Draft, homeOf, recordOf, replyOf, withFacts } from "./record.ts";
 
 /** Each one is a comment to keep current. */
-const MOST_LINKS = 20;
-
-const issue = z.object({ pull_request: z.object({}).nullish() });
+export const MOST_LINKS = 20;
 
 export async function run({ args }: Request, context: Context): Promise<Result> {
   const number = linkedNumber(args);
@@ -37,9 +35,8 @@ export async function linked(draft: Draft, pr: number, context: Context): Promis
 
 async function requirePull(number: number, context: Context): Promise<void> {
   const { github, repo } = await homeOf(context);
-  const found = await askers(github, repo, 1).ask("/issues/{number}", { number }, issue).catch(unanswered);
-  if (found instanceof Unanswered && found.status !== 404 && found.status !== 410)
-    throw new InputError(`I could not look up pull request ${number}: ${found.message}.`);
-  if (found instanceof Unanswered || !found.pull_request)
-    throw new InputError(`${repo} has no pull request ${number}. Check the number.`);
+  const found = await askers(github, repo, 1).ask("/pulls/{number}", { number }, z.object({})).catch(unanswered);
+  if (!(found instanceof Unanswered)) return;
+  if (found.status === 404) throw new InputError(`${repo} has no pull request ${number}. Check the number.`);
+  throw new InputError(`I could not look up pull request ${number}: ${found.message}.`);
 }

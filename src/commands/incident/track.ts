@@ -17,7 +17,7 @@ import { replyOf, withFacts } from "./record.ts";
 import { sourceOf } from "./source.ts";
 
 type Named = Incident["tracked"][number];
-type Seen = { fingerprint: string; text: string; count: number; last: number; projects: Set<string> };
+type Seen = { fingerprint: string; text: string; count: number; first: number; last: number; projects: Set<string> };
 
 const MOST_TRACKED = 50;
 /** Failures' texts can be costly to read, so the longer look is taken only for what the first one missed. */
@@ -35,7 +35,8 @@ export async function run(request: Request<typeof TRACK_FLAGS>, context: Context
     const found = seen.get(fingerprint);
     const { count = 0, projects = [] } = found ?? {};
     const known = found?.text ?? text ?? tracked.find((each) => each.fingerprint === fingerprint)?.text ?? null;
-    return { fingerprint, text: known, count, projects: [...projects], last_seen: found ? iso(found.last) : null };
+    const times = { first_seen: found ? iso(found.first) : null, last_seen: found ? iso(found.last) : null };
+    return { fingerprint, text: known, count, projects: [...projects], ...times };
   });
   const facts = failures.map(({ fingerprint, text }): Fact => ({ type: "tracked", fingerprint, text }));
   const unseen = failures.find(({ count }) => count === 0);
@@ -89,9 +90,21 @@ async function search(named: Named[], incident: Incident, context: Context) {
       if (started < span.from || started >= span.to || (projects.length && !projects.includes(project))) continue;
       for (const [fingerprint, text] of new Map(failures.map((each) => [each.fingerprint, each.text]))) {
         if (fingerprint === null || text === null) continue;
-        const entry = seen.get(fingerprint) ?? { fingerprint, text, count: 0, last: 0, projects: new Set() };
+        const entry = seen.get(fingerprint) ?? {
+          fingerprint,
+          text,
+          count: 0,
+          first: now,
+          last: 0,
+          projects: new Set(),
+        };
         entry.projects.add(project);
-        seen.set(fingerprint, { ...entry, count: entry.count + count, last: Math.max(entry.last, started) });
+        seen.set(fingerprint, {
+          ...entry,
+          count: entry.count + count,
+          first: Math.min(entry.first, started),
+          last: Math.max(entry.last, started),
+        });
       }
     }
     complete &&= coverageOf(reads, [span], projects.length ? projects : "all").status === "complete";

@@ -3,15 +3,16 @@ import type { Outcome, Post, Typed } from "../../commands/job.ts";
 import { parseSettings, type Settings } from "../../config/settings.ts";
 import { reaches, roleOf } from "../../github/permissions.ts";
 import { repoParams } from "../../github/repo.ts";
-import { readSettings } from "../../github/settings.ts";
 import { MINUTE } from "../../input/duration.ts";
 import { InputError } from "../../input/error.ts";
 import { renderComment } from "../../render/comment.ts";
 import { countByActor, issueLane, type Job } from "../../store/inbox.ts";
 import { SETTLED_KEPT } from "../expire.ts";
+import { wakeIssue } from "../pauses.ts";
 import { type MakeKind, NOTHING, type Tools } from "./kind.ts";
 import { pullLane, withLinks } from "./linked.ts";
 import { type Commenter, strangerLimits } from "./strangers.ts";
+import { settingsOf } from "./visit.ts";
 import { commentWebhook, isBot, repositoryIn } from "./webhooks.ts";
 
 const MOST_COMMANDS = 20;
@@ -56,9 +57,7 @@ export const commentJobs: MakeKind<Comment> = (core) => {
     const { github, repository } = await connect();
     const [role, settings] = await Promise.all([
       roleOf(github, repository.name, who.login),
-      readSettings(github, repository.name).catch((error) =>
-        error instanceof InputError ? error : Promise.reject(error),
-      ),
+      settingsOf(core, github, repository),
     ]);
     // Under a broken file nobody commands, and those who could mend it are told why.
     const needed = settings instanceof InputError ? DEFAULT_ROLE : settings.role;
@@ -129,7 +128,13 @@ export const commentJobs: MakeKind<Comment> = (core) => {
         settings,
         now: now(),
       });
-      return withLinks(core, outcome);
+      const decision = withLinks(core, outcome);
+      // A command on a paused incident's issue shows that the issue is within reach again.
+      const also = () => {
+        if (!isPull) wakeIssue(core, thread);
+        return decision.also?.() ?? [];
+      };
+      return { ...decision, also };
     },
 
     async setAside(job, reason, tools) {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 
-const user = z.object({ login: z.string(), type: z.string().optional() });
+export const user = z.object({ login: z.string(), type: z.string().optional() });
 
-const inRepository = z.object({
+export const inRepository = z.object({
   repository: z.object({ id: z.int(), full_name: z.string() }),
   installation: z.object({ id: z.int() }),
 });

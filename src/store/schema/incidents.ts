@@ -32,4 +32,13 @@ export const INCIDENTS = `
   create index incident_links_by_incident on incident_links (incident);
 
   create table absences (repo_id integer primary key, since integer not null, retry_at integer) strict;
+
+  create table digests (
+    repo_id integer primary key,
+    issue integer not null,
+    timing text not null,
+    since integer not null,
+    due_at integer
+  ) strict;
+  create index digests_by_due on digests (due_at);
 `;
