@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/input/duration.ts";
+import { appendEvents } from "../../src/store/incidents.ts";
 import { INLINE } from "../support/bot.ts";
 import { ROLLOUT, rollout, startWatch } from "../support/watch.ts";
 
@@ -50,4 +51,29 @@ it("spares the others, and says so once, when one incident's check crashes its t
   expect(reports(12)).toEqual([expect.stringContaining("first verdict")]);
   expect(reports(13)).toEqual([expect.stringMatching(/could not make the scheduled check.*crashed.*@writer/s)]);
   expect(crashes).toBe(6);
+});
+
+async function crowd(commands, size) {
+  const watch = await startWatch(rollout + 2 * DAY);
+  await watch.bot.ask(commands);
+  const [repoId, events] = [watch.bot.github.repo("acme/ops").id, watch.events()];
+  for (let number = 100; number < 100 + size; number++)
+    appendEvents(watch.bot.server.core.store, { repoId, repo: "acme/ops", number }, events);
+  await watch.reach(rollout + 2 * DAY + 6 * HOUR);
+  return watch;
+}
+
+it("spreads the refreshes of an unchanged round out, and leaves none out", async () => {
+  const { bot, checks } = await crowd(`${ROLLOUT}\n/recovery verify`, 19);
+  const refreshed = () => bot.github.marked("status").filter(({ body }) => body.includes("Checked at Oct 24 03:00"));
+  expect([checks(118).length, refreshed().length]).toEqual([1, 10]);
+  await bot.advance(10 * MINUTE);
+  expect(refreshed()).toHaveLength(20);
+});
+
+it("posts a reply ahead of a round's reports", async () => {
+  const { bot, reports } = await crowd(ROLLOUT, 60);
+  const comment = await bot.say("/recovery help", { number: 13 });
+  for (let second = 0; second < 5; second++) await bot.advance(SECOND);
+  expect([bot.github.replies(comment).length, reports(159).length]).toEqual([1, 0]);
 });

@@ -1,3 +1,4 @@
+import { listOf } from "../../evidence/phrases.ts";
 import { readComing } from "../../incident/coming.ts";
 import { describeException } from "../../incident/describe.ts";
 import type { Fact } from "../../incident/events.ts";
@@ -19,7 +20,7 @@ export async function add({ args, flags }: Request<typeof EXCEPTION_FLAGS>, cont
     const missing = Object.entries(given).flatMap(([name, value]) => (value ? [] : [name]));
     const filled = { ...flags, owner: owner ?? actorOf(context), next: next ?? BLANK, trigger: trigger ?? BLANK };
     throw new InputError(
-      `An exception needs an owner, a next action and a trigger, and this one lacks ${missing.join(" and ")}. Complete this and send it:`,
+      `An exception needs an owner, a next action and a trigger, and this one lacks ${listOf(missing, missing.length)}. Complete this and send it:`,
       pasteOf(["exception", "add", subject ?? BLANK], EXCEPTION_FLAGS, filled),
     );
   }
