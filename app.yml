@@ -22,4 +22,5 @@ default_events:
   - issue_comment # commands; a deleted status comment
   - issues # closed, transferred, deleted
   - pull_request # one that references an incident, or is merged
+  - push # a change to .github/recovery.yml
   - repository # renamed

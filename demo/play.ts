@@ -80,7 +80,7 @@ const pull = await github.call("day-shift", "POST", "/pulls", {
 
 await say(
   "day-shift",
-  `/recovery note The laptop is asleep in a bag. Do not clear its lease.\n/recovery handoff @night-shift --pr ${pull.number}`,
+  `/recovery note The laptop is asleep in a bag. Do not clear its lease.\n/recovery handoff @night-shift`,
 );
 await say("night-shift", "/recovery accept");
 

@@ -55,6 +55,7 @@ class Packed {
 export function packer(): (attempt: Attempt) => Attempt {
   const recent = new Map<string, Kind[]>();
   return (attempt) => {
+    if (attempt.failures.length > 0) return attempt;
     const { project, run, outcome, build, started } = attempt;
     const base = Math.floor(started / PERIOD) * PERIOD;
     const kinds = recent.get(project) ?? [];
