@@ -9,6 +9,8 @@ import { byHand, HAS_RUNBOOK, RUNBOOK_REPORTS, WITHOUT_RUNBOOK } from "../runboo
 
 // The runbook's throughput queries cover a day, and its audit of spend covered a week.
 const ROLLING = ["concurrency", "refusals", "dispatches", "lanes", "blocked"];
+// With the whole history in the window, an index saves nothing; these two come closest to their queries.
+const WHOLE = ["token-sources", "tokens-daily"];
 
 for (const name of RUNBOOK_REPORTS) {
   // Its equivalence query takes the window times the history: minutes, on the large fleet.
@@ -17,7 +19,7 @@ for (const name of RUNBOOK_REPORTS) {
   const occasion = { thread: { repo: "acme/ops" }, incident: null, actor: null, settings: parseSettings(""), now };
   const context = botContext(occasion, { config: loadConfig(config) });
   const target = name === "concurrency" ? 50 : 1;
-  for (const days of quadratic || ROLLING.includes(name) ? [1] : [1, 7]) {
+  for (const days of quadratic || ROLLING.includes(name) ? [1] : [1, 7, ...(WHOLE.includes(name) ? [26] : [])]) {
     const span = { from: now - days * DAY, to: now };
     const title = `${name} over ${days} d against the runbook's query`;
     const ours = await seconds(() => run({ args: [name], flags: span, block: null }, context), 5);

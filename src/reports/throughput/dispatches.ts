@@ -32,8 +32,10 @@ export const dispatches = report({
     const [top] = sorted(rows, "-dispatches", "-latest_dispatch", "project_id", "issue");
     const total = `${counted(named.length, "dispatch", "dispatches")} of ${counted(rows.length, "issue")}`;
     const nameless = started.length - named.length;
+    const lead =
+      top && top.dispatches > 1 ? `${top.issue} had the most, ${top.dispatches}` : "none was dispatched again";
     return {
-      answer: top ? `${total}; ${top.issue} had the most, ${top.dispatches}.` : "No issue was dispatched.",
+      answer: top ? `${total}; ${lead}.` : "No issue was dispatched.",
       notes: [nameless > 0 && `Left out for want of an issue: ${counted(nameless, "attempt")}.`],
       tables: { rows },
     };
