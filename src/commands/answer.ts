@@ -16,13 +16,16 @@ import { COMMANDS } from "./registry.ts";
 /** An issue's record, with what this comment has added so far. */
 type Working = { issue: IssueRef; incident: Incident | null; events: IncidentEvent[] };
 
+/** What a reply's "Next" line may advise. */
+const STEPS: IncidentEvent["type"][] = ["rolled_out", "verdict", "closed"];
+
 /** Runs a comment's commands in order, and gives their one reply. Anything but bad input is thrown. */
 export async function answerComment(job: CommentJob, services: Services): Promise<Outcome> {
   const { thread, comment, settings, now } = job;
   const store = await services.store();
   const records = new Records(thread, store);
   const sources = new Set<string>();
-  const parts: Part[] = [];
+  let parts: Part[] = [];
   const posts: Post[] = [];
   for (const [index, typed] of job.commands.entries()) {
     try {
@@ -32,6 +35,7 @@ export async function answerComment(job: CommentJob, services: Services): Promis
       const context = { ...botContext(occasion, services, sources), typedAt: comment.at };
       const result = await (await command.load()).run(request, context);
       if (!result) continue;
+      if (result.events?.some(({ type }) => STEPS.includes(type))) parts = parts.map(outdated);
       parts.push(result);
       posts.push(...(result.posts ?? []));
       if (record) records.add(record, result.events ?? []);
@@ -61,6 +65,11 @@ export async function answerComment(job: CommentJob, services: Services): Promis
     ],
     gaps: gapsOf(parts),
   };
+}
+
+/** A later command in the comment took the step that this part would advise. */
+function outdated({ template, value }: Part): Part {
+  return { template, value: { ...value, outdated: true } };
 }
 
 /** Whether the commands after this one stand without it. A mistyped verb may have been meant to change the record. */

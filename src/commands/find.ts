@@ -5,8 +5,11 @@ import type { Typed } from "./job.ts";
 type Range = { from: number; to: number };
 
 const COMMAND = /^ {0,3}[\u00a0\u200b\ufeff]{0,3}\/recovery(?=\s|$)/im;
-/** A command's line, and the lines of flags that an email client wrapped it onto. */
-const COMMAND_LINES = new RegExp(`${COMMAND.source}(.*(?:\\n *(?:--|[–—])[a-z].*)*)`, "gim");
+/** A note is prose, which runs to the end of its paragraph: a blank line, a command, code, a quotation or a signature. */
+const NOTE = new RegExp(`[ \\t]+note\\b.*(?:\\n(?!${COMMAND.source}| *(?:$|\`{3}|~{3}|[<>]|-- *$)| {4}|\\t).*)*`);
+/** Any other command is its line, and the lines of flags that an email client wrapped it onto. */
+const LINE = /.*(?:\n *(?:--|[–—])[a-z].*)*/;
+const COMMAND_LINES = new RegExp(`${COMMAND.source}(${NOTE.source}|${LINE.source})`, "gim");
 
 /** Where an email client starts the message that is being answered, when it does not quote it with `>`. */
 const EARLIER_MAIL =

@@ -7,7 +7,7 @@ import { changesBetween } from "../incident/changes.ts";
 import { nextCheck, nextDue, offerReminder } from "../incident/due.ts";
 import { type Fact, type IncidentEvent, stamp } from "../incident/events.ts";
 import { fold } from "../incident/fold.ts";
-import { basisOf, type Incident, openExceptions, sourcesShown } from "../incident/incident.ts";
+import { basisOf, type Incident, openExceptions, sameName, sourcesShown } from "../incident/incident.ts";
 import { observe } from "../incident/observe.ts";
 import { remindersFor } from "../incident/trigger.ts";
 import { viewOf } from "../incident/view.ts";
@@ -127,6 +127,8 @@ function decide({ issue, incident }: Recorded, check: Check | null, { settings, 
     // A report may have been lost in the pause.
     failed || (pause && !verification?.recovered) ? after.owner : null,
   ].filter((login) => login !== null);
+  // The verdict's next step is the owner's; an exception or a host has its own.
+  const forOwner = changes.some((change) => change.act && !("id" in change || "host" in change));
   const value = {
     ...view,
     quiet: true,
@@ -135,9 +137,13 @@ function decide({ issue, incident }: Recorded, check: Check | null, { settings, 
     resumed,
     pause,
     unanswered,
-    changes,
+    changes: changes.filter((change) => !("item" in change)),
+    proven: changes.filter((change) => "item" in change),
+    for_owner: forOwner,
     concerned: view.exceptions.filter(({ id }) => changes.some((change) => "id" in change && change.id === id)),
-    act: [...new Map(act.map((login) => [login.toLowerCase(), login])).values()],
+    act: [...new Map(act.map((login) => [login.toLowerCase(), login])).values()].filter(
+      (login) => !(forOwner && sameName(login, after.owner)),
+    ),
   };
   const marker = `report:${issue.number}:${now}`;
   const body = renderComment(marker, [{ template: "incident/report", value }], settings.wording.footer);

@@ -10,7 +10,7 @@ export type Change = { act: string | null } & (
   | { kind: "claim"; project: string; claim: ClaimName; from: Status | null; to: Status; reason: string }
   | { kind: "verdict"; project: string; to: Verdict; reason: string }
   | { kind: "recurrence"; project: string; fingerprint: string; count: number; last_seen: string | null }
-  | { kind: "landed"; project: string; item: string }
+  | { kind: "landed" | "passed"; project: string; item: string }
   | { kind: "returned"; host: string; reason: string }
   | { kind: "gap opened"; host: string; cause: string }
   | { kind: "gap closed"; host: string }
@@ -60,7 +60,9 @@ function projectChanges(was: ProjectVerification | undefined, now: ProjectVerifi
   }
   const landed = new Set(was?.cohort.filter((each) => each.landed).map(({ item }) => item));
   const fresh = now.cohort.filter((each) => each.landed && !landed.has(each.item));
-  return [...changes, ...fresh.map(({ item }): Change => ({ kind: "landed", project, item, act: null }))];
+  for (const { item, stages } of fresh)
+    changes.push({ kind: stages.job ? "passed" : "landed", project, item, act: null });
+  return changes;
 }
 
 /** A failure that goes on is reported again after a day, not at every check. */

@@ -62,8 +62,12 @@ function summarize({ answer, next, recovered, checked_at, source, windows, cover
       before: { failed: each.before.failed, attempts: each.before.attempts },
       after: { failed: each.after.failed, attempts: each.after.attempts },
       claims: CLAIMS.map((claim) => each.claims[claim].status),
-      verified: CLAIMS.filter((claim) => each.claims[claim].status === "verified"),
       failures: each.failures,
+    })),
+    verified: projects.map(({ project, recovered, claims: found }) => ({
+      project,
+      recovered,
+      claims: CLAIMS.filter((claim) => found[claim].status === "verified"),
     })),
     unverified: claims.filter(({ status }) => status !== "verified" && status !== "not_checked"),
     waiting: projects.flatMap(({ project, cohort }) =>

@@ -1,8 +1,9 @@
 import type { HelperOptions } from "handlebars";
-import { countOf } from "../evidence/phrases.ts";
+import { countOf, listOf } from "../evidence/phrases.ts";
 import type { Status } from "../evidence/status.ts";
 import { roughDuration, SECOND } from "../input/duration.ts";
 import { shortTime } from "../input/time.ts";
+import { alike } from "./alike.ts";
 import { type Chart, mermaidChart } from "./chart.ts";
 import { escapeBlock, escapeCode, escapeText, type Medium } from "./escape.ts";
 import { chartOf, paired } from "./sides.ts";
@@ -55,6 +56,7 @@ export const HELPERS: Record<string, Helper> = {
   chart: placed(({ place }, chart: Chart | null) => new Markup(chart ? CHARTS[place](chart) : "")),
   chartOf,
   paired,
+  alike: (rows: Record<string, unknown>[], ...keys: string[]) => alike(rows, keys.slice(0, -1)),
   issue: (number: number) => new Markup(`#${Math.trunc(number)}`),
 
   some: placed(({ room }, list: unknown[]) => list.slice(0, room.some)),
@@ -70,6 +72,7 @@ export const HELPERS: Record<string, Helper> = {
   short: (commit: string | null) => commit?.slice(0, 7) ?? "",
   words: (name: string) => name.replaceAll("_", " "),
   icon: (status: Status) => ICONS[status],
+  list: (names: string[]) => listOf(names, 50),
   join: (list: string[] | string) => [list].flat().join(", "),
 
   anyWith: (list: Record<string, unknown[]>[], key: string) => list.some((each) => each[key]?.length),

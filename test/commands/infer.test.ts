@@ -47,7 +47,15 @@ test("an incident on Actions goes from a match, under watch, to its close", asyn
   expect(await bot.ask("/recovery close")).toContain("Not closed");
   await bot.advance(15 * DAY);
   expect(bot.github.comments.at(-1).body).toMatch(/^<!-- recovery:report.*\n\*\*Nightly recovered/);
+  expect(bot.github.comments.at(-1).body).toContain("**Next:** @writer: `/recovery close` ends the record.\n");
+  expect(bot.github.comments.map(({ body }) => body).join()).not.toContain("landed");
   expect(await bot.ask("/recovery close")).toContain("as recovered");
+});
+
+test("a bare rollout is the merge of the issue's fix, and after that a change made now", async () => {
+  const bot = await botOn(brokenNightly(), fixed + HOUR);
+  expect(await bot.ask("/recovery rollout")).toContain("at May 27 20:40 UTC. The");
+  expect(await bot.ask("/recovery rollout")).toContain("at May 27 21:40 UTC. The");
 });
 
 describe("on a GitHub that does less", () => {

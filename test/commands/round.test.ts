@@ -8,6 +8,7 @@ import { iso } from "../../src/input/time.ts";
 import { dueIssues } from "../../src/store/schedule.ts";
 import { openDesk } from "../support/desk.ts";
 import { startGitHub } from "../support/github.ts";
+import { repaired } from "../support/incident.ts";
 import { scratch } from "../support/terminal.ts";
 
 const rollout = Date.UTC(2026, 9, 21, 21);
@@ -57,6 +58,19 @@ it("reports a gap as it opens and closes, and clears its exception", async () =>
   expect(mentions(opened)).toEqual(["@writer"]);
   reach(desk.now + 6 * HOUR);
   expect((await desk.round())[0]).toMatch(/The gap on `laptop` closed.*E1, `laptop`, cleared/s);
+});
+
+it("says once what holds for several projects, and gives no advice that the same comment has followed", async () => {
+  const desk = openDesk(
+    scratch(),
+    { now: rollout + HOUR, rollout, projects: { api: repaired, web: repaired } },
+    github.url,
+  );
+  expect(await desk.say(`/recovery open\n${ROLLOUT} --version 99.0.0`)).not.toContain("once a fix is out");
+  const offer = await desk.say("/recovery handoff @relief");
+  expect(offer).toContain("api and web, installed is");
+  expect(offer).toContain("- api and web: nothing yet");
+  expect(offer).toMatch(/\d+ items, such as `acme\/web#\d+`, in web: publication pending/);
 });
 
 it("reminds once, only those who must act, and without reading the source", async () => {

@@ -112,7 +112,9 @@ describe("changesBetween", () => {
       ["claim", null],
       ["recovered", "ada"],
     ]);
-    expect(changes(pending(), pending({ cohort: [{ item: "api#1", landed: true }] }))).toEqual([["landed", null]]);
+    const through = (stages) => pending({ cohort: [{ item: "api#1", landed: true, stages }] });
+    expect(changes(pending(), through({ landing: {} }))).toEqual([["landed", null]]);
+    expect(changes(pending(), through({ job: {} }))).toEqual([["passed", null]]);
   });
 
   it("reports a recurrence, and then no more than daily", () => {

@@ -122,18 +122,21 @@ test("our status comment is edited when it is the 130th and the store has never 
   expect([bot.texts("status"), bot.github.comments[0].body]).toEqual([["new"], status("forged").body]);
 });
 
-test("a deleted status comment is posted again: on its webhook, or else at the next change", async () => {
-  const bot = await postingBot();
-  await bot.post(status("one"));
-  const [first] = bot.github.marked("status");
-  bot.github.remove(first);
-  await bot.deliver("issue_comment", bot.github.webhook(first, { action: "deleted", sender: "writer" }));
-  await bot.settle();
-  expect(bot.texts("status")).toEqual(["one"]);
-  bot.github.remove(bot.github.marked("status")[0]);
-  await bot.post(status("two"));
-  expect(bot.texts("status")).toEqual(["two"]);
-});
+test.each(["writer", BOT])(
+  "a status that %s deleted is posted again, at once or at the next change",
+  async (sender) => {
+    const bot = await postingBot();
+    await bot.post(status("one"));
+    const [first] = bot.github.marked("status");
+    bot.github.remove(first);
+    await bot.deliver("issue_comment", bot.github.webhook(first, { action: "deleted", sender }));
+    await bot.settle();
+    expect(bot.texts("status")).toEqual(["one"]);
+    bot.github.remove(bot.github.marked("status")[0]);
+    await bot.post(status("two"));
+    expect(bot.texts("status")).toEqual(["two"]);
+  },
+);
 
 test("a blanked status comment is rebuilt, and our own edit sets nothing off", async () => {
   const bot = await postingBot();

@@ -6,6 +6,6 @@ import { recordOf, replyOf, storable, withFacts } from "./record.ts";
 export async function run({ args, block }: Request, context: Context): Promise<Result> {
   const draft = recordOf(context);
   const text = storable([...args, block ?? ""].join("\n"));
-  if (text === null) throw new InputError("A note needs its text, on the same line or in a code block under it.");
+  if (text === null) throw new InputError("A note needs its text, after the word note or in a code block under it.");
   return replyOf("note", withFacts(draft, [{ type: "noted", text }], context), { text });
 }

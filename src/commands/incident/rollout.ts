@@ -29,9 +29,7 @@ export async function run({ flags }: Request<typeof ROLLOUT_FLAGS>, context: Typ
   const { at, until, window, align, version, commit, pr } = flags;
   // Naming only the windows corrects the recorded rollout: it does not say that something new went out.
   const amended = incident.rollout !== null && !(at ?? version ?? commit ?? pr) && Boolean(until ?? window ?? align);
-  const plan = amended
-    ? await planOf(flags, { ...context, incident })
-    : await planOf(await timed(flags, incident, context), { ...context, incident: { ...incident, rollout: null } });
+  const plan = amended ? await planOf(flags, { ...context, incident }) : await planAfresh(flags, incident, context);
   const { windows, inferred } = plan.question;
   const rollout = await rolloutOf(plan, context);
   const { projects, unkept } = await keepBefore(plan, context);
@@ -54,11 +52,18 @@ export async function run({ flags }: Request<typeof ROLLOUT_FLAGS>, context: Typ
 }
 
 /** Without `--at` the rollout is now, except in Actions, where a merged fix is out and GitHub knows since when. */
-async function timed(flags: Flags, incident: Incident, context: Typing): Promise<Flags> {
-  if (flags.at !== undefined) return flags;
-  if ((flags.pr ?? flags.commit ?? flags.version) && (await sourceOf(incident, context)).stages.includes("job"))
-    return flags;
-  return { ...flags, at: Math.floor((context.typedAt ?? context.now) / SECOND) * SECOND };
+async function planAfresh(flags: Flags, incident: Incident, context: Typing): Promise<Plan> {
+  const afresh = { ...context, incident: { ...incident, rollout: null } };
+  if (flags.at !== undefined) return planOf(flags, afresh);
+  if ((await sourceOf(incident, context)).stages.includes("job")) {
+    if (flags.pr ?? flags.commit ?? flags.version) return planOf(flags, afresh);
+    // The issue may have no one fix, or only one that was out already: then this is a change of configuration.
+    const merged = await planOf(flags, afresh).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+    });
+    if (merged && merged.question.windows.at > (incident.rollout?.at ?? 0)) return merged;
+  }
+  return planOf({ ...flags, at: Math.floor((context.typedAt ?? context.now) / SECOND) * SECOND }, afresh);
 }
 
 /** Everything is settled now, so that later checks cannot shop for a window that suits them. */

@@ -10,9 +10,10 @@ export const restoreJobs: MakeKind<{ post: number }> = ({ store, now }) => ({
 
   admit(payload) {
     const webhook = commentWebhook.parse(payload);
-    const { repository, issue, comment, sender } = webhook;
-    // Our own edits come back as webhooks, and two bots must not undo each other for ever.
-    if (sender && isBot(sender)) return [];
+    const { action, repository, issue, comment, sender } = webhook;
+    // Our own edits come back as webhooks, and two bots must not undo each other for ever. We never delete, though.
+    const deletedAsUs = action === "deleted" && sender?.login === comment.user?.login;
+    if (sender && isBot(sender) && !deletedAsUs) return [];
     const post = postOfComment(store, repository.id, issue.number, comment.id);
     if (post === null) return [];
     return [

@@ -9,6 +9,7 @@ export const inRepository = z.object({
 
 /** The fields of an `issue_comment` webhook that are used. */
 export const commentWebhook = inRepository.extend({
+  action: z.string().optional(),
   issue: z.object({ number: z.int(), pull_request: z.unknown().optional() }),
   comment: z.object({
     id: z.int(),
