@@ -10,7 +10,7 @@ import { spawnServer, until } from "../test/support/server-process.ts";
 import { REPO, startGitHub } from "./github.ts";
 
 // Plays one simulated incident against the real server, and prints its thread. `--full` keeps the folded details.
-const WINDOW_CLOSES_IN = 15 * SECOND;
+const WINDOW_CLOSES_IN = 20 * SECOND;
 const full = process.argv.includes("--full");
 
 const folder = mkdtempSync(join(tmpdir(), "recovery-demo-"));
@@ -62,6 +62,7 @@ async function say(login, body) {
   return reply.body;
 }
 
+await say("day-shift", `/recovery match ${stall(977).error_message}`);
 await say("day-shift", `/recovery open --source fleet\n/recovery track ${stall().error_message}`);
 await say(
   "day-shift",

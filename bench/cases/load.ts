@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { appendFileSync, statSync, writeFileSync } from "node:fs";
-import { Agent, createServer, request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { DAY } from "../../src/input/duration.ts";
 import { iso } from "../../src/input/time.ts";
 import { startGitHub, user } from "../../test/support/github.ts";
+import { freePort } from "../../test/support/programs.ts";
 import { deliver, serverEnvironment, signed, spawnServer, until } from "../../test/support/server-process.ts";
 import { figure, scratch } from "../measure.ts";
 
@@ -29,39 +30,36 @@ function delivery(body) {
   return signed("issue_comment", { ...payload, padding: "https://github.example/".repeat(520) });
 }
 
-/** Sends deliveries over open connections for as long as `more` says so. Gives their rate and 99th percentile. */
+/**
+ * Sends deliveries over open connections for as long as `more` says so. Gives their rate and 99th percentile.
+ * It writes to plain sockets, since Node's HTTP client would take more of the machine than the server does.
+ */
 async function flood(url, body, more) {
-  const agent = new Agent({ keepAlive: true });
   const taken = [];
   async function connection() {
+    const socket = connect({ host: "127.0.0.1", port: new URL(url).port, noDelay: true }).setEncoding("latin1");
     while (more(taken.length)) {
-      const { body: text, ...options } = delivery(body);
+      const { body: text, headers } = delivery(body);
+      const head = Object.entries({ ...headers, host: "127.0.0.1", "content-length": text.length }).map((pair) => pair.join(": "));
       const start = performance.now();
-      const [response] = await once(request(`${url}/api/github/webhooks`, { ...options, agent }).end(text), "response");
-      await once(response.resume(), "end");
-      if (response.statusCode !== 200) throw new Error(`A delivery got ${response.statusCode}.`);
+      socket.write(`POST /api/github/webhooks HTTP/1.1\r\n${head.join("\r\n")}\r\n\r\n${text}`);
+      let answer = "";
+      while (!/\r\n\r\n[^]*\S/.test(answer)) answer += (await once(socket, "data"))[0];
+      if (!answer.startsWith("HTTP/1.1 200")) throw new Error(`A delivery got ${answer}`);
       taken.push(performance.now() - start);
     }
+    socket.destroy();
   }
   const start = performance.now();
   await Promise.all(Array.from({ length: CONNECTIONS }, connection));
   const rate = taken.length / ((performance.now() - start) / 1000);
-  agent.destroy();
   return { rate, p99: taken.sort((a, b) => a - b)[Math.floor(taken.length * 0.99)] };
 }
 
 const sample = (url, body, count = SAMPLE) => flood(url, body, (done) => done < count);
 
-/** Probot takes port 0 for 3000. */
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return String(port);
-}
-
-const empty = await spawnServer({ ...env, PORT: await freePort() }, [
+// Probot takes port 0 for 3000.
+const empty = await spawnServer({ ...env, PORT: String(await freePort()) }, [
   fileURLToPath(new URL("../empty-probot.mjs", import.meta.url)),
 ]);
 await sample(empty.url, "/recovery help", SAMPLE / 2);
@@ -81,7 +79,8 @@ for (let first = 0; first < ROWS; first += SAMPLE) {
     const started = AT - DAY + Math.floor(((first + row) * 2 * DAY) / ROWS);
     return `project-${row % 20},${iso(started)},${iso(started + 60_000)},${row % 11 ? "success" : "failure"}\n`;
   });
-  appendFileSync(history, lines.join(""));
+  // Flushed now, or the store's own writes would wait for it.
+  appendFileSync(history, lines.join(""), { flush: true });
 }
 const sources = { million: { type: "file", path: history, repos: ["acme/ops"] } };
 writeFileSync(env.RECOVERY_CONFIG, JSON.stringify({ sources }));

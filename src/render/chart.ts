@@ -8,6 +8,9 @@ export type Chart = {
   series: { kind: "bar" | "line"; color: string; values: number[] }[];
 };
 
+/** Mermaid marks a shorter axis in fractions, and these are counts. */
+const LOWEST_TOP = 8;
+
 /** Mermaid has no escapes inside a chart's strings, so a label keeps only characters that mean nothing to it. */
 function label(text: string): string {
   return `"${redact(text)
@@ -17,7 +20,7 @@ function label(text: string): string {
 
 /** A Mermaid block. It must start a line. */
 export function mermaidChart({ title, labels, unit, series }: Chart): string {
-  const top = series.reduce((most, { values }) => Math.max(most, ...values), 1);
+  const top = series.reduce((most, { values }) => Math.max(most, ...values), LOWEST_TOP);
   const config = {
     xyChart: { width: 520, height: 240, titleFontSize: 15, xAxis: { labelFontSize: 12 } },
     themeVariables: { xyChart: { plotColorPalette: series.map(({ color }) => color).join(",") } },

@@ -55,7 +55,7 @@ export function isCommanded(store: Store, { repoId, number }: IssueRef): boolean
 export function runningJobs(store: Store, kind: string): number {
   const count = statement<number>(
     store,
-    "select count(*) from inbox where settled_at is null and running and kind = ?",
+    "select count(*) from inbox where running and kind = ?",
   );
   return count.pluck().get(kind) ?? 0;
 }

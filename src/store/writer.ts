@@ -13,7 +13,9 @@ export function isStoreTrouble(error: unknown): boolean {
 /** Group commit: the changes of one turn of the event loop share a transaction, and so one wait for the disk. */
 export function groupWriter(store: Store): { write: Write; writable: () => Promise<boolean> } {
   store.pragma("synchronous = full");
-  store.pragma(`journal_size_limit = ${2 ** 24}`);
+  // A checkpoint holds up every acknowledgement that is under way, so they are few, and each page is copied once for many changes.
+  store.pragma("wal_autocheckpoint = 10000");
+  store.pragma(`journal_size_limit = ${2 ** 26}`);
   let waiting: Waiting[] = [];
   let failing = false;
 

@@ -25,6 +25,7 @@ export const QUEUES = `
     settled_at integer
   ) strict;
   create index inbox_waiting on inbox (lane, at, serial) where settled_at is null;
+  create index inbox_running on inbox (kind) where running;
   create index inbox_settled on inbox (settled_at, received_at);
   create index inbox_by_actor on inbox (repo_id, actor, at) where actor is not null;
 
