@@ -26,7 +26,9 @@ for (const size of SIZES) {
   const terminal = (line) => seconds(() => recovery(line.split(" "), { env: { RECOVERY_CONFIG: config } }), 3);
   for (const [name, line] of Object.entries(readOnly)) note(`terminal, ${name}`, await terminal(line));
   let slowest = { taken: 0 };
-  for (const name of REPORT_NAMES.filter((each) => !/^(latency|github-timing|validation-lock|transcripts)$/.test(each))) {
+  for (const name of REPORT_NAMES.filter(
+    (each) => !/^(latency|github-timing|validation-lock|transcripts)$/.test(each),
+  )) {
     const line = `report ${name} --to ${iso(now)}`;
     const taken = await terminal(line);
     if (taken > slowest.taken) slowest = { taken, line };
@@ -35,7 +37,10 @@ for (const size of SIZES) {
 
   const github = await startGitHub();
   github.route(/^GET \/search\/issues$/, () => [200, { total_count: 0, incomplete_results: false, items: [] }]);
-  github.route(/^GET \/repos\/acme\/ops\/pulls\/34$/, () => [200, { title: "Fix", state: "open", merged_at: null, base: { ref: "main" } }]);
+  github.route(/^GET \/repos\/acme\/ops\/pulls\/34$/, () => [
+    200,
+    { title: "Fix", state: "open", merged_at: null, base: { ref: "main" } },
+  ]);
   const folder = scratch();
   const server = await spawnServer({ ...serverEnvironment(github, folder), RECOVERY_CONFIG: config });
   async function ask(line, author = "writer") {
@@ -64,10 +69,17 @@ for (const size of SIZES) {
   for (const [name, line] of Object.entries(onIssue)) {
     note(`comment, ${name}`, await seconds(() => ask(line, name === "accept" ? "relief" : "writer"), 1));
   }
-  note("terminal, export", await seconds(() => recovery(["export", "acme/ops#12"], { env: { RECOVERY_DB: join(folder, "state.db") } }), 3));
+  note(
+    "terminal, export",
+    await seconds(() => recovery(["export", "acme/ops#12"], { env: { RECOVERY_DB: join(folder, "state.db") } }), 3),
+  );
   await server.kill();
   await github.close();
 }
 
 console.log(`     seconds at ${SIZES.map((size) => size.toLocaleString("en-US")).join(", ")} attempts`);
-for (const [name, taken] of rows) figure(name, `${taken.map((each) => each.toFixed(2)).join(", ")} (${(taken[2] / taken[1]).toFixed(1)}x for the last tenfold)`);
+for (const [name, taken] of rows)
+  figure(
+    name,
+    `${taken.map((each) => each.toFixed(2)).join(", ")} (${(taken[2] / taken[1]).toFixed(1)}x for the last tenfold)`,
+  );

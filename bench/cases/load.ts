@@ -40,7 +40,9 @@ async function flood(url, body, more) {
     const socket = connect({ host: "127.0.0.1", port: new URL(url).port, noDelay: true }).setEncoding("latin1");
     while (more(taken.length)) {
       const { body: text, headers } = delivery(body);
-      const head = Object.entries({ ...headers, host: "127.0.0.1", "content-length": text.length }).map((pair) => pair.join(": "));
+      const head = Object.entries({ ...headers, host: "127.0.0.1", "content-length": text.length }).map((pair) =>
+        pair.join(": "),
+      );
       const start = performance.now();
       socket.write(`POST /api/github/webhooks HTTP/1.1\r\n${head.join("\r\n")}\r\n\r\n${text}`);
       let answer = "";

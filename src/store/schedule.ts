@@ -53,10 +53,7 @@ export function isCommanded(store: Store, { repoId, number }: IssueRef): boolean
 }
 
 export function runningJobs(store: Store, kind: string): number {
-  const count = statement<number>(
-    store,
-    "select count(*) from inbox where running and kind = ?",
-  );
+  const count = statement<number>(store, "select count(*) from inbox where running and kind = ?");
   return count.pluck().get(kind) ?? 0;
 }
 
