@@ -46,7 +46,7 @@ async function flood(url, body, more) {
       const start = performance.now();
       socket.write(`POST /api/github/webhooks HTTP/1.1\r\n${head.join("\r\n")}\r\n\r\n${text}`);
       let answer = "";
-      while (!/\r\n\r\n[^]*\S/.test(answer)) answer += (await once(socket, "data"))[0];
+      while (!/\r\n\r\n.*\S/s.test(answer)) answer += (await once(socket, "data"))[0];
       if (!answer.startsWith("HTTP/1.1 200")) throw new Error(`A delivery got ${answer}`);
       taken.push(performance.now() - start);
     }

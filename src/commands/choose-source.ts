@@ -1,4 +1,6 @@
 import { ACTIONS, pickSource, sourcesFor } from "../config/server.ts";
+import { SETTINGS_PATH } from "../config/settings.ts";
+import { sameName } from "../incident/incident.ts";
 import { InputError } from "../input/error.ts";
 import { openSource } from "../sources/open.ts";
 import type { Selection, Source } from "../sources/source.ts";
@@ -15,6 +17,15 @@ export function chooseSource(typed: string | undefined, { config, settings, inci
     incident?.source ??
     settings.source ??
     (others.length ? undefined : (only ?? (repo ? ACTIONS : undefined)));
+  if (
+    name !== undefined &&
+    typed === undefined &&
+    !sourcesFor(config, listedFor).some((each) => sameName(each, name))
+  ) {
+    throw new InputError(
+      `${incident?.source ? "This incident" : SETTINGS_PATH} names the source "${name}", but the server has none of that name that lists this repository under repos. Correct either, or give --source.`,
+    );
+  }
   if (name !== undefined) return pickSource(config, name, listedFor);
   throw new InputError(
     only === undefined

@@ -34,7 +34,7 @@ export function timeAtLevels(intervals: readonly Interval[], spans: readonly Spa
 }
 
 /** The lowest level whose cumulative time reaches the share. */
-export function levelAt(time: readonly number[], share: number): number {
+function levelAt(time: readonly number[], share: number): number {
   // In tenths of a percent, so that 90% of a whole number of seconds is exact.
   let left = time.reduce((sum, each) => sum + each, 0) * Math.round(share * 1000);
   for (const [level, each] of time.entries()) {

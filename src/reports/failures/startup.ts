@@ -37,7 +37,7 @@ export const startup = report({
       columns: {
         stage: label("Stage", "text", "unknown"),
         failures: figure("Failures"),
-        admission_runs: minor(figure("In admission")),
+        admission_runs: minor(figure("Seen in admission")),
         min_elapsed_ms: figure("Shortest", "ms"),
         max_elapsed_ms: figure("Longest", "ms"),
         with_before_cleanup: minor(figure("Seen before cleanup")),

@@ -5,7 +5,7 @@ export const ROLLOUT = Date.UTC(2026, 8, 14);
 
 const OUTCOMES = { ".": "succeeded", x: "failed", y: "failed", o: "other", a: "active" };
 
-export function trial(started, letter, more = {}) {
+function trial(started, letter, more = {}) {
   const outcome = OUTCOMES[letter];
   return Object.assign({ started, ended: null, outcome, count: 1, item: null, run: null, host: "alpha", letter }, more);
 }
