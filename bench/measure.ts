@@ -24,6 +24,15 @@ export async function seconds(work, times = 5) {
   return taken.sort((a, b) => a - b)[Math.floor(times / 2)];
 }
 
+/** The median times of several works that take turns, so that a machine whose speed drifts treats them alike. */
+export async function inTurns(works, times = 11) {
+  const taken = works.map(() => []);
+  for (let round = 0; round < times; round++) {
+    for (const [index, work] of works.entries()) taken[index].push(await seconds(work, 1));
+  }
+  return taken.map((all) => all.sort((a, b) => a - b)[Math.floor(times / 2)]);
+}
+
 const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 /** Runs the built program once, on an empty store unless `env` names one. With `memory`, gives its peak in MB too. */

@@ -3,7 +3,7 @@ import { DAY } from "../../src/input/duration.ts";
 import { iso } from "../../src/input/time.ts";
 import { NEW_VERSION } from "../../test/support/incident.ts";
 import { fleetOf } from "../fleet.ts";
-import { figure, PROGRAM, recovery, seconds } from "../measure.ts";
+import { figure, inTurns, PROGRAM, recovery, seconds } from "../measure.ts";
 import { byHand, HAS_RUNBOOK, WITHOUT_RUNBOOK } from "../runbook.ts";
 
 const asking = (verb, { config, rollout }) => [
@@ -17,7 +17,10 @@ const asking = (verb, { config, rollout }) => [
   "--json",
 ];
 const fleet = fleetOf(100_000);
-const compare = await seconds(() => recovery(asking("compare", fleet)), 9);
+const [compare, verify] = await inTurns([
+  () => recovery(asking("compare", fleet)),
+  () => recovery([...asking("verify", fleet), "--version", NEW_VERSION]),
+]);
 
 if (HAS_RUNBOOK) {
   const sql = await seconds(() => {
@@ -39,10 +42,10 @@ if (HAS_RUNBOOK) {
 const { megabytes } = recovery(asking("compare", fleet), { memory: true });
 figure("its peak memory", `${megabytes.toFixed(0)} MB`, "under 200 MB", megabytes < 200);
 
-const [short, long] = [fleetOf(12_000), fleetOf(120_000)];
-const growth =
-  (await seconds(() => recovery(asking("compare", long)), 9)) /
-  (await seconds(() => recovery(asking("compare", short)), 9));
+const [short, long] = await inTurns(
+  [fleetOf(12_000), fleetOf(120_000)].map((each) => () => recovery(asking("compare", each))),
+);
+const growth = long / short;
 figure(
   "ten times the history, same windows",
   `${growth.toFixed(2)} times as long`,
@@ -50,11 +53,15 @@ figure(
   growth <= 1.2,
 );
 
-const verify = await seconds(() => recovery([...asking("verify", fleet), "--version", NEW_VERSION]), 9);
 figure("verify against compare", `${(verify / compare).toFixed(2)} times as long`, "2", verify / compare <= 2);
 
-const bare = await seconds(() => spawnSync(process.execPath, ["-e", ""]), 15);
-for (const word of ["--version", "help"]) {
-  const extra = 1000 * ((await seconds(() => spawnSync(process.execPath, [PROGRAM, word]), 15)) - bare);
-  figure(`recovery ${word} beyond bare Node`, `${extra.toFixed(0)} ms`, "100 ms", extra <= 100);
+const starts = [
+  ["-e", ""],
+  [PROGRAM, "--version"],
+  [PROGRAM, "help"],
+];
+const [bare, ...others] = await inTurns(starts.map((words) => () => spawnSync(process.execPath, words, { env: {} })));
+for (const [index, taken] of others.entries()) {
+  const extra = 1000 * (taken - bare);
+  figure(`recovery ${starts[index + 1][1]} beyond bare Node`, `${extra.toFixed(0)} ms`, "100 ms", extra <= 100);
 }

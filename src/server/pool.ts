@@ -20,7 +20,7 @@ export function threadPool(
     maxThreads: THREADS,
     idleTimeout: MINUTE,
     // Acknowledgements come first when cores are few.
-    niceIncrement: 5,
+    niceIncrement: 10,
     // A thread that waits on an atomic cannot close its idle connections, and would reuse dead ones.
     atomics: "disabled",
     recordTiming: false,

@@ -39,7 +39,7 @@ export function selectAttempts({ database, host, span, projects, texts, now, rep
   let lastStart = span.from;
 
   for (const { where, parameters } of attemptsNear(database, span, projects)) {
-    for (const row of database.rows<Row>(`select ${columns} from work_attempts where ${where}`, parameters)) {
+    for (const row of database.bulk<Row>(columns, `work_attempts where ${where}`, parameters)) {
       const [id, project, item, started, finished, end, state, errorClass, generation, message] = row;
       if (started === null || end === null) {
         flaw({

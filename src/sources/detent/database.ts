@@ -17,6 +17,8 @@ export type Parameters = Record<string, string | number | null>;
 export type Database = {
   /** Rows as arrays, in the order of the selected columns. */
   rows: <Row extends unknown[]>(sql: string, parameters?: Parameters) => Row[];
+  /** The same in any order, for thousands of rows: one JSON text crosses into JavaScript faster than their values do. */
+  bulk: <Row extends unknown[]>(columns: string, from: string, parameters?: Parameters) => Row[];
   /** The first column of the first row; null without one. */
   value: <T>(sql: string, parameters?: Parameters) => T | null;
   has: (table: string, ...columns: string[]) => boolean;
@@ -85,6 +87,10 @@ function describe(connection: Sqlite.Database, name: string): Database {
   };
   return {
     rows: <Row>(sql: string, parameters = {}) => prepared(sql).all(parameters) as Row[],
+    bulk: (columns, from, parameters = {}) =>
+      JSON.parse(
+        (prepared(`select json_group_array(json_array(${columns})) from ${from}`).get(parameters) as [string])[0],
+      ),
     value: <T>(sql: string, parameters = {}) => (prepared(sql).get(parameters) as T[] | undefined)?.[0] ?? null,
     has: (table, ...columns) => columnsOf(table).size > 0 && columns.every((column) => columnsOf(table).has(column)),
     need(table, ...columns) {

@@ -177,7 +177,8 @@ function tracesOf({ database, span, now, replay }: Reading, items: readonly Item
         table: "codex_sessions",
         label: "session",
         ...unfinished,
-        where: `${OF_ITEMS} and agent_role = '${role}' and ${running}`,
+        // Its index of identifiers does not lead with the project.
+        where: `+${OF_ITEMS} and agent_role = '${role}' and ${running}`,
       });
     }
   }
