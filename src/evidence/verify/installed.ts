@@ -117,7 +117,7 @@ function byHeads({ project, attempts }: Case, inquiry: Inquiry, evidence: Eviden
         { next: `Run ${project} on a head that holds the fix` },
       )
     : holds(latest.build) === "yes"
-      ? claim("verified", where, { receipts: [where] })
+      ? claim("verified", where, { receipts: [`Run ${latest.run}, head ${latest.build?.commit}`] })
       : holds(latest.build) === "reverted"
         ? claim("refuted", where, { next: "Land the fix again, and record that rollout" })
         : claim("unknown", `GitHub could not say whether ${describeBuild(latest.build)} holds the fix.`, {
