@@ -191,7 +191,7 @@ describe("close", () => {
   });
 });
 
-describe("a handoff", () => {
+describe("rule 12, a handoff", () => {
   it("happens only when its receiver accepts, and moves only the giver's exceptions", async () => {
     const bot = desk();
     bot.settings = parseSettings("wording: { handoff: Page us in doubt. }");
