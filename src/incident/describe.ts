@@ -1,11 +1,7 @@
 import { formatDuration } from "../input/duration.ts";
-import { iso } from "../input/time.ts";
+import { iso, isoOrNull } from "../input/time.ts";
 import type { IncidentEvent } from "./events.ts";
 import type { Exception } from "./incident.ts";
-
-export function isoOrNull(instant: number | null): string | null {
-  return instant === null ? null : iso(instant);
-}
 
 /** An exception as `templates/partials/exceptions.hbs` and `--json` show it. */
 export function describeException(exception: Exception) {

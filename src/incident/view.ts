@@ -1,8 +1,8 @@
 import type { Verification } from "../evidence/results.ts";
 import { CLAIMS } from "../evidence/status.ts";
 import { formatDuration } from "../input/duration.ts";
-import { iso } from "../input/time.ts";
-import { describeException, isoOrNull } from "./describe.ts";
+import { iso, isoOrNull } from "../input/time.ts";
+import { describeException } from "./describe.ts";
 import { nextCheck, windowCloses } from "./due.ts";
 import { type Incident, openExceptions } from "./incident.ts";
 

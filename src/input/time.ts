@@ -15,6 +15,10 @@ export function iso(instant: number): string {
   return `${new Date(instant).toISOString().slice(0, -5)}Z`;
 }
 
+export function isoOrNull(instant: number | null): string | null {
+  return instant === null ? null : iso(instant);
+}
+
 /** `Sep 14 21:12 UTC`, for a sentence. */
 export function shortTime(instant: number): string {
   const date = new Date(instant);

@@ -1,5 +1,5 @@
 import { roughDuration, SECOND } from "../input/duration.ts";
-import { iso, shortTime } from "../input/time.ts";
+import { shortTime } from "../input/time.ts";
 import type { Cell, Format } from "./report.ts";
 import { round } from "./totals.ts";
 
@@ -38,12 +38,4 @@ export function show(value: Cell, format: Format = "number"): string {
 export function atLeast(value: Cell, lacking: Cell | undefined, format: Format): string {
   if (!lacking) return show(value, format);
   return value ? `≥ ${show(value, format)}` : show(null);
-}
-
-export function counted(count: number, one: string, several = `${one}s`): string {
-  return `${plain(count)} ${count === 1 ? one : several}`;
-}
-
-export function isoOrNull(instant: number | null): string | null {
-  return instant === null ? null : iso(instant);
 }

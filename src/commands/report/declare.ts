@@ -1,5 +1,5 @@
 import { type Coverage, coverageOf } from "../../evidence/coverage.ts";
-import { counted } from "../../reports/format.ts";
+import { countOf } from "../../evidence/phrases.ts";
 import { perGroup } from "../../reports/totals.ts";
 import type { Side } from "./gather.ts";
 
@@ -43,7 +43,7 @@ export function declared(sides: readonly Side[], projects: Projects, leftOut: (p
     ...skipped.map(
       ({ host, malformed, places }) =>
         malformed > 0 &&
-        `${host}: ${counted(malformed, "malformed or cut-off line")} left out, first at ${places.join(", ")}.`,
+        `${host}: ${countOf(malformed, "malformed or cut-off line")} left out, first at ${places.join(", ")}.`,
     ),
     ...notes,
   ];

@@ -1,6 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { iso } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { most, perGroup, sorted, sum } from "../totals.ts";
 import { withLogged } from "./sightings.ts";
@@ -76,7 +76,7 @@ export const scans = report({
     }));
     return {
       answer: rows.length
-        ? `${counted(rows.length, "workspace scan")} failed, ${sum(rows, ({ stage }) => stage === "wait")} after starting.`
+        ? `${countOf(rows.length, "workspace scan")} failed, ${sum(rows, ({ stage }) => stage === "wait")} after starting.`
         : "No failed workspace scan was recorded.",
       tables: { by_host: sorted(stages, "-failures", "host", "stage"), rows: sorted(rows, "-at", "host", "pid") },
     };

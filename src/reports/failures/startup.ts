@@ -1,7 +1,7 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { SECOND } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { least, most, perGroup, sorted, sum } from "../totals.ts";
 import { withLogged } from "./sightings.ts";
@@ -95,7 +95,7 @@ export const startup = report({
     const [top] = sorted(stages, "-failures", "stage");
     return {
       answer: top
-        ? `${counted(rows.length, "start-up")} failed, ${top.failures} at ${top.stage ?? "an unknown stage"}.`
+        ? `${countOf(rows.length, "start-up")} failed, ${top.failures} at ${top.stage ?? "an unknown stage"}.`
         : "No failed start-up was recorded.",
       tables: { by_stage: stages, rows: sorted(rows, "-at", "host", "identifier") },
     };

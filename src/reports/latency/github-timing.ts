@@ -1,6 +1,7 @@
-import { iso } from "../../input/time.ts";
+import { countOf } from "../../evidence/phrases.ts";
+import { iso, isoOrNull } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted, isoOrNull, show } from "../format.ts";
+import { show } from "../format.ts";
 import { holds } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byProject, perGroup, ratio, sorted, sum } from "../totals.ts";
@@ -128,7 +129,7 @@ export const githubTiming = report({
     return {
       answer: `${slowest}; runtime acceptance is ${pending.length ? `pending on ${pending.join(", ")}` : "recorded"}.`,
       notes: [
-        untimed > 0 && `Logged by a build without timings: ${counted(untimed, "scope event")}.`,
+        untimed > 0 && `Logged by a build without timings: ${countOf(untimed, "scope event")}.`,
         each.some(({ split }) => split > 0) &&
           "A pushed hour that crosses the window's edge is left out. Use whole hours.",
       ],

@@ -1,6 +1,7 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { HOUR } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
-import { counted, show } from "../format.ts";
+import { show } from "../format.ts";
 import { holds } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { least, most, perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
@@ -77,7 +78,7 @@ export const latency = report({
       answer: top
         ? `The highest p95 was ${show(top.highest_p95_ms, "ms")}, on ${top.route}.`
         : "The Hub has no whole bucket of route history in the window.",
-      notes: [split > 0 && `Left out for crossing the window's edge: ${counted(split, "bucket")}. Use whole hours.`],
+      notes: [split > 0 && `Left out for crossing the window's edge: ${countOf(split, "bucket")}. Use whole hours.`],
       tables: { by_route: routes, rows: sorted(rows, "route", "status_class", "from") },
     };
   },

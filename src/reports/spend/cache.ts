@@ -1,5 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted, show } from "../format.ts";
+import { show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byProject, perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 
@@ -68,7 +69,7 @@ export const cache = report({
         ? "the cache ratio is unknown, since none records its cached tokens"
         : `the lowest cache ratio is ${show(lowest?.cache_ratio ?? null, "share")}, in ${lowest?.project_id}`;
     return {
-      answer: lowest ? `Over ${counted(sessions.length, "session")}, ${found}.` : "No session was recorded.",
+      answer: lowest ? `Over ${countOf(sessions.length, "session")}, ${found}.` : "No session was recorded.",
       tables: { rows: sorted(rows, "-input", "project_id") },
     };
   },

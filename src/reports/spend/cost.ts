@@ -1,6 +1,7 @@
 import { groupBy } from "../../evidence/group.ts";
+import { countOf } from "../../evidence/phrases.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { atLeast, counted } from "../format.ts";
+import { atLeast } from "../format.ts";
 import { figure, label, minor, type Rates, report } from "../report.ts";
 import { byProject, perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 import { MERGE_COLUMNS, MERGE_PROXY, mergeCounts, mergeWords } from "./tokens.ts";
@@ -97,7 +98,7 @@ export const cost = report({
         : undefined,
       notes: [
         unpriced > 0 &&
-          `No rate, or no usable token counts, for ${counted(unpriced, "session")} of ${[...models].join(", ")}.`,
+          `No rate, or no usable token counts, for ${countOf(unpriced, "session")} of ${[...models].join(", ")}.`,
       ],
       tables: {
         by_project: sorted(projects, "-cost", "project_id"),

@@ -1,4 +1,5 @@
-import { counted, show } from "../format.ts";
+import { countOf } from "../../evidence/phrases.ts";
+import { show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { sorted } from "../totals.ts";
 
@@ -49,7 +50,7 @@ export const largeSessions = report({
     const [top] = sorted(rows, "-total_tokens", "host", "session_id");
     return {
       answer: top
-        ? `${counted(rows.length, "session")} passed 30M tokens; the largest took ${show(top.total_tokens, "large")}, for ${top.identifier ?? top.project_id}.`
+        ? `${countOf(rows.length, "session")} passed 30M tokens; the largest took ${show(top.total_tokens, "large")}, for ${top.identifier ?? top.project_id}.`
         : "No recorded session passed 30M tokens.",
       tables: { rows },
     };

@@ -1,4 +1,5 @@
-import { atLeast, counted } from "../format.ts";
+import { countOf } from "../../evidence/phrases.ts";
+import { atLeast } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byItem, byProject, perGroup, sorted, sum } from "../totals.ts";
 import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
@@ -41,7 +42,7 @@ export const repeats = report({
           sequence: group.map(({ lane, state }) => `${lane ?? "(unrecorded)"}/${state ?? "active"}`).join(" > "),
         };
       });
-    const again = counted(
+    const again = countOf(
       sum(rows, ({ attempts }) => attempts - 1),
       "attempt",
     );
@@ -53,7 +54,7 @@ export const repeats = report({
     return {
       answer: rows.length
         ? `${again} repeated a head, and spent ${tokens} tokens.`
-        : `No head was repeated among ${counted(named.length, "attempt")} with a known head.`,
+        : `No head was repeated among ${countOf(named.length, "attempt")} with a known head.`,
       tables: { rows: sorted(rows, "-repeat_tokens", "-attempts", "project_id", "identifier", "head") },
     };
   },

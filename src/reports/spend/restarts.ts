@@ -1,6 +1,7 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { MINUTE } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
-import { atLeast, counted } from "../format.ts";
+import { atLeast } from "../format.ts";
 import { startOf } from "../periods.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { perGroup, sorted, sum } from "../totals.ts";
@@ -41,7 +42,7 @@ export const restarts = report({
     const tokens = atLeast(sum(all, tokensOf), fallbackOf(all).unknown_attempts, "large");
     return {
       answer: all.length
-        ? `Restarts abandoned ${counted(all.length, "attempt")} in ${counted(rows.length, "cluster")}, with ${tokens} tokens spent.`
+        ? `Restarts abandoned ${countOf(all.length, "attempt")} in ${countOf(rows.length, "cluster")}, with ${tokens} tokens spent.`
         : "No restart abandoned an attempt.",
       tables: { rows: sorted(rows, "restart_minute") },
     };

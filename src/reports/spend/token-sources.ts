@@ -1,4 +1,5 @@
-import { counted, show } from "../format.ts";
+import { countOf } from "../../evidence/phrases.ts";
+import { show } from "../format.ts";
 import { figure, report } from "../report.ts";
 import { sum, sumKnown } from "../totals.ts";
 import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
@@ -38,7 +39,7 @@ export const tokenSources = report({
     };
     return {
       answer: row.attempts
-        ? `${show(row.with_phase_event)} of ${counted(row.attempts, "attempt")} have recorded usage; ${show(row.fallback_tokens, "large")} tokens are a fallback, and the spend of ${show(row.unknown_attempts)} is unknown.`
+        ? `${show(row.with_phase_event)} of ${countOf(row.attempts, "attempt")} have recorded usage; ${show(row.fallback_tokens, "large")} tokens are a fallback, and the spend of ${show(row.unknown_attempts)} is unknown.`
         : "No attempt started.",
       tables: { rows: [row] },
     };

@@ -1,5 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted, show } from "../format.ts";
+import { show } from "../format.ts";
 import { figure, minor } from "../report.ts";
 import { sum } from "../totals.ts";
 
@@ -41,5 +42,5 @@ export function mergeCounts(merges: readonly ReportDatasets["merges"][]) {
 /** The end of an answer about spend per merge. */
 export function mergeWords(merges: readonly ReportDatasets["merges"][]): string {
   const { merged_prs, strict_merged_prs } = mergeCounts(merges);
-  return `${counted(merged_prs, "merge")} by the runbook's proxy (${show(strict_merged_prs)} strict)`;
+  return `${countOf(merged_prs, "merge")} by the runbook's proxy (${show(strict_merged_prs)} strict)`;
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../../evidence/group.ts";
+import { countOf } from "../../evidence/phrases.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted } from "../format.ts";
 import { figure, report } from "../report.ts";
 import { sum, sumKnown } from "../totals.ts";
 
@@ -58,7 +58,7 @@ export const usageEquivalence = report({
       phase_duplicate_keys: total("phase_duplicate_keys"),
     };
     const agreed = usage.length
-      ? `The sources agree on ${counted(usage.length, "session")}.`
+      ? `The sources agree on ${countOf(usage.length, "session")}.`
       : "No session was recorded.";
     return {
       answer: differing.length ? `The sources differ on ${differing.join(", ")}.` : agreed,

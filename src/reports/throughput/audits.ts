@@ -1,5 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
+import { isoOrNull } from "../../input/time.ts";
 import { UNFINISHED } from "../datasets.ts";
-import { counted, isoOrNull } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byItem, byProject, most, perGroup, sorted, sum } from "../totals.ts";
 
@@ -65,13 +66,13 @@ export const audits = report({
     }));
     const rows = issues.filter(({ waits }) => waits > 0);
     const unseen = sum(rows, ({ sessions, results }) => sessions + results === 0);
-    const ran = counted(
+    const ran = countOf(
       sum(projects, (row) => row.sessions),
       "audit session",
     );
     return {
       answer: rows.length
-        ? `${counted(rows.length, "issue")} waited for an audit, ${unseen} of them with no session or result in the window; ${ran} ran.`
+        ? `${countOf(rows.length, "issue")} waited for an audit, ${unseen} of them with no session or result in the window; ${ran} ran.`
         : `No wait for an audit was recorded; ${ran} ran.`,
       tables: {
         by_project: sorted(projects, "-waits", "project_id"),

@@ -1,4 +1,5 @@
-import { counted, isoOrNull } from "../format.ts";
+import { countOf } from "../../evidence/phrases.ts";
+import { isoOrNull } from "../../input/time.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byProject, least, most, perGroup, sorted } from "../totals.ts";
 
@@ -30,7 +31,7 @@ export const blocked = report({
     const [top] = sorted(rows, "-blocked_entries", "project_id", "recovery_reason");
     return {
       answer: top
-        ? `${counted(blocks.length, "entry", "entries")} into Blocked, led by ${top.recovery_reason} in ${top.project_id}, ${top.blocked_entries}.`
+        ? `${countOf(blocks.length, "entry", "entries")} into Blocked, led by ${top.recovery_reason} in ${top.project_id}, ${top.blocked_entries}.`
         : "Nothing entered Blocked.",
       tables: { rows },
     };

@@ -1,9 +1,9 @@
 import { concurrencyOf, timeAtLevels } from "../../evidence/concurrency.ts";
 import { groupBy } from "../../evidence/group.ts";
+import { countOf } from "../../evidence/phrases.ts";
 import type { Attempt } from "../../evidence/rows.ts";
 import { HOUR } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
-import { counted } from "../format.ts";
 import { holds, periodsOf, startOf, touches } from "../periods.ts";
 import { figure, label, minor, type Point, report } from "../report.ts";
 import { sorted, sum } from "../totals.ts";
@@ -85,9 +85,9 @@ export const concurrency = report({
     const endless = sum(attempts, ({ ended, count }) => (ended === null ? count : 0));
     return {
       answer: whole
-        ? `At most ${counted(whole.max, "attempt")} ran at once; the median was ${whole.median} and p90 ${whole.p90}.`
+        ? `At most ${countOf(whole.max, "attempt")} ran at once; the median was ${whole.median} and p90 ${whole.p90}.`
         : "Concurrency is unknown, since this source does not say when attempts end.",
-      notes: [whole !== null && endless > 0 && `Left out for want of an end: ${counted(endless, "attempt")}.`],
+      notes: [whole !== null && endless > 0 && `Left out for want of an end: ${countOf(endless, "attempt")}.`],
       points: points(fleet),
       tables: {
         by_project: [

@@ -1,4 +1,5 @@
-import { counted, isoOrNull } from "../format.ts";
+import { countOf } from "../../evidence/phrases.ts";
+import { isoOrNull } from "../../input/time.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byItem, byProject, least, most, perGroup, sorted } from "../totals.ts";
 
@@ -30,13 +31,13 @@ export const dispatches = report({
       latest_dispatch: isoOrNull(most(group, ({ at }) => at)),
     }));
     const [top] = sorted(rows, "-dispatches", "-latest_dispatch", "project_id", "issue");
-    const total = `${counted(named.length, "dispatch", "dispatches")} of ${counted(rows.length, "issue")}`;
+    const total = `${countOf(named.length, "dispatch", "dispatches")} of ${countOf(rows.length, "issue")}`;
     const nameless = started.length - named.length;
     const lead =
       top && top.dispatches > 1 ? `${top.issue} had the most, ${top.dispatches}` : "none was dispatched again";
     return {
       answer: top ? `${total}; ${lead}.` : "No issue was dispatched.",
-      notes: [nameless > 0 && `Left out for want of an issue: ${counted(nameless, "attempt")}.`],
+      notes: [nameless > 0 && `Left out for want of an issue: ${countOf(nameless, "attempt")}.`],
       tables: { rows },
     };
   },

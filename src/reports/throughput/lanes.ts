@@ -1,5 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { HOUR } from "../../input/duration.ts";
-import { counted, show } from "../format.ts";
+import { show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byProject, perGroup, round, sorted, sum } from "../totals.ts";
 
@@ -34,7 +35,7 @@ export const lanes = report({
     const [top] = sorted(rows, "-agent_hours", "-dispatches", "project_id", "lane");
     return {
       answer: top
-        ? `${counted(hours(dispatches), "agent hour")}; ${top.project_id} took the most in ${top.lane}, ${show(top.agent_hours)}.`
+        ? `${countOf(hours(dispatches), "agent hour")}; ${top.project_id} took the most in ${top.lane}, ${show(top.agent_hours)}.`
         : "No attempt ran.",
       tables: { rows },
     };

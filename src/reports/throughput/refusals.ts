@@ -1,6 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { HOUR } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
-import { counted } from "../format.ts";
 import { startOf } from "../periods.ts";
 import { figure, label, report } from "../report.ts";
 import { byProject, perGroup, sorted, sum } from "../totals.ts";
@@ -43,7 +43,7 @@ export const refusals = report({
     }));
     const hours = new Set(rows.map(({ hour }) => hour)).size;
     return {
-      answer: `The rate window caused ${count(held)} of ${counted(count(all), "sampled refusal")}, in ${counted(hours, "hour")}.`,
+      answer: `The rate window caused ${count(held)} of ${countOf(count(all), "sampled refusal")}, in ${countOf(hours, "hour")}.`,
       tables: {
         by_reason: sorted(reasons, "-sampled_refusals", "project_id", "reason"),
         rows: sorted(rows, "hour", "project_id"),

@@ -1,5 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { iso } from "../../input/time.ts";
-import { counted, show } from "../format.ts";
+import { show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byProject, perGroup, sorted, sum, sumKnown } from "../totals.ts";
 
@@ -128,11 +129,11 @@ export const activity = report({
     }
     return {
       answer: top
-        ? `The longest span took ${show(top.elapsed_seconds, "seconds")} (${top.kind}); ${counted(repeated.length, "action")} repeated under one head.`
-        : `No finished span was recorded, in ${counted(profiles.length, "activity profile")}.`,
+        ? `The longest span took ${show(top.elapsed_seconds, "seconds")} (${top.kind}); ${countOf(repeated.length, "action")} repeated under one head.`
+        : `No finished span was recorded, in ${countOf(profiles.length, "activity profile")}.`,
       notes: [
-        unread > 0 && `Malformed, or of a later schema: ${counted(unread, "profile")}.`,
-        older > 0 && `Without structured actions, so compared by whole command: ${counted(older, "profile")}.`,
+        unread > 0 && `Malformed, or of a later schema: ${countOf(unread, "profile")}.`,
+        older > 0 && `Without structured actions, so compared by whole command: ${countOf(older, "profile")}.`,
       ],
       tables: {
         rows: spans,

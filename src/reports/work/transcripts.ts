@@ -1,5 +1,6 @@
+import { countOf } from "../../evidence/phrases.ts";
 import { iso } from "../../input/time.ts";
-import { atLeast, counted, show } from "../format.ts";
+import { atLeast, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { perGroup, ratio, sorted, sum, sumKnown } from "../totals.ts";
 
@@ -86,11 +87,11 @@ export const transcripts = report({
     const orphans = sum(rows, (row) => row.tool_outputs === null);
     return {
       answer: rows.length
-        ? `${counted(rows.length, "thread")} took ${atLeast(sums.total_tokens, totals.unknown_threads, "large")} tokens, with ${show(sums.prompt_bytes, "large")} bytes of prompt against ${show(sums.tool_output_bytes, "large")} of tool output.`
+        ? `${countOf(rows.length, "thread")} took ${atLeast(sums.total_tokens, totals.unknown_threads, "large")} tokens, with ${show(sums.prompt_bytes, "large")} bytes of prompt against ${show(sums.tool_output_bytes, "large")} of tool output.`
         : "The orchestrator started no thread.",
       notes: [
         orphans > 0 &&
-          `Unknown, since copied history cannot be told without the parent's transcript: ${counted(orphans, "sub-agent")}.`,
+          `Unknown, since copied history cannot be told without the parent's transcript: ${countOf(orphans, "sub-agent")}.`,
       ],
       tables: { totals: rows.length ? [totals] : [], rows },
     };

@@ -1,10 +1,11 @@
 import { concurrencyOf, timeAtLevels } from "../../evidence/concurrency.ts";
 import { groupBy } from "../../evidence/group.ts";
+import { countOf } from "../../evidence/phrases.ts";
 import { intersect, lengthOf, type Span, union, within } from "../../evidence/span.ts";
 import { SECOND } from "../../input/duration.ts";
 import { iso } from "../../input/time.ts";
 import type { ReportDatasets } from "../datasets.ts";
-import { counted, show } from "../format.ts";
+import { show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { byItem, most, perGroup, ratio, round, sorted, sum } from "../totals.ts";
 
@@ -176,7 +177,7 @@ export const validationLock = report({
         : "The wait fraction is unknown, since no run matches an attempt";
     return {
       answer: runs[0]
-        ? `${share}; of ${counted(runs.length, "run")}, the longest wait was ${show(runs[0].wait_seconds, "seconds")}.`
+        ? `${share}; of ${countOf(runs.length, "run")}, the longest wait was ${show(runs[0].wait_seconds, "seconds")}.`
         : "No validation run was recorded.",
       notes: rows.map(
         ({ hostname, worker_host }) =>

@@ -36,13 +36,6 @@ export function boundsOf({ span, projects }: Pick<Reading, "span" | "projects">)
 
 export type Timed<Rest extends unknown[]> = [project: string, at: number, ...Rest];
 
-/** As one JSON text, which crosses from SQLite faster than cell by cell. `from` is all that follows FROM. */
-export function manyRows<Row>({ database }: Reading, columns: string, from: string, parameters: Parameters): Row[] {
-  return JSON.parse(
-    database.value<string>(`select json_group_array(json_array(${columns})) from ${from}`, parameters) ?? "[]",
-  );
-}
-
 /** The rows of a table, known as `e`, with their project and time. One whose time cannot be read is declared, and left out. */
 export function timedRows<Rest extends unknown[]>(
   reading: Reading,
@@ -53,8 +46,7 @@ export function timedRows<Rest extends unknown[]>(
   parameters: Parameters,
 ): Timed<Rest>[] {
   const { span, flaw } = reading;
-  const rows = manyRows<[string, Metric, ...Rest]>(
-    reading,
+  const rows = reading.database.bulk<[string, Metric, ...Rest]>(
     `project_id, ${millis(time)}, ${columns}`,
     `${table} e where ${where}`,
     parameters,

@@ -6,7 +6,6 @@ import {
   attemptRows,
   EVENTS,
   type Metric,
-  manyRows,
   metric,
   onceEnded,
   STARTED,
@@ -58,8 +57,7 @@ function withTokens<More extends unknown[]>(reading: Reading, more: string[], co
     ? "(select work_attempt_id from codex_sessions s where s.id = e.session_id)"
     : "null";
   const lastEnd = attempts.some(({ state }) => state === null) ? reading.now : completedBy(reading, ATTEMPTS, span.to);
-  const sessions = manyRows<[session: Metric, owner: Metric, tokens: Metric]>(
-    reading,
+  const sessions = reading.database.bulk<[session: Metric, owner: Metric, tokens: Metric]>(
     `session_id, ${owner}, ${metric("total_tokens")}`,
     `${EVENTS} e where finished_at between :from and :finished and +phase_type = 'agent_session'`,
     { from: stamp(span.from), finished: finishedBy(reading, lastEnd) },
