@@ -37,7 +37,6 @@ export const startup = report({
       columns: {
         stage: label("Stage", "text", "unknown"),
         failures: figure("Failures"),
-        admission_runs: minor(figure("Seen in admission")),
         min_elapsed_ms: figure("Shortest", "ms"),
         max_elapsed_ms: figure("Longest", "ms"),
         with_before_cleanup: minor(figure("Seen before cleanup")),
@@ -87,7 +86,6 @@ export const startup = report({
     const stages = perGroup(rows, [({ stage }) => stage], (group, { stage }) => ({
       stage,
       failures: group.length,
-      admission_runs: sum(group, ({ origin }) => origin === "admission"),
       min_elapsed_ms: least(group, (row) => row.elapsed_ms),
       max_elapsed_ms: most(group, (row) => row.elapsed_ms),
       with_before_cleanup: sum(group, (row) => row.before_cleanup !== null),
