@@ -8,8 +8,8 @@ export const HUB_TOKEN = ["hub", "key", "0f".repeat(12)].join("_");
 const stamp = (at) => new Date(at).toISOString();
 const refuse = (status, code) => ({ status, body: { code, message: `refused ${HUB_TOKEN}` } });
 const PARAMETERS = {
-  activity: ["project_id", "from", "to", "limit"],
-  items: ["archived", "updated_after", "created_before", "state", "q", "limit", "cursor"],
+  activity: ["project_id", "runner_id", "from", "to", "limit"],
+  items: ["archived", "include", "updated_after", "created_before", "state", "q", "limit", "cursor"],
   history: ["limit", "cursor"],
   attempts: ["limit", "cursor"],
   runners: ["offset"],
@@ -19,7 +19,8 @@ const PARAMETERS = {
 
 /**
  * A Detent Hub on loopback. An item is `{project, number, created, attempts, moves, versions, landed, archived}`, and
- * shows only what has happened by `hub.now`. `hub.meddle(request)` may answer in the Hub's place.
+ * shows only what has happened by `hub.now`. `hub.meddle(request)` may answer in the Hub's place. An attempt that is
+ * `lapsed` lost its lease, and so ended without being recorded as finished.
  */
 export async function startHub({ now, items = [], runners = [], projects, ...settings }) {
   const hub = {
@@ -28,6 +29,7 @@ export async function startHub({ now, items = [], runners = [], projects, ...set
     runners,
     admin: true,
     pageSize: 200,
+    population: 10_000,
     build: { version: "v1.8.2" },
     requests: [],
     ...settings,
@@ -52,30 +54,38 @@ export async function startHub({ now, items = [], runners = [], projects, ...set
     const [from, to] = [Date.parse(query.get("from")), query.has("to") ? Date.parse(query.get("to")) : hub.now];
     if (!(from < to) || to > hub.now || to - from > 90 * DAY) return refuse(422, "invalid_request");
     const all = hub.items.flatMap(attemptsOf);
-    const own = ({ item }) => [null, `prj_${item.project}`].includes(query.get("project_id")) && !item.archived;
+    const own = ({ item, runner }) =>
+      query.get("project_id") === `prj_${item.project}` &&
+      (query.get("runner_id") ?? runner) === runner &&
+      !item.archived;
     const row = ({ id, item, runner, started, ended, outcome }) => ({
       work_item_id: idOf(item),
       number: item.number,
+      title: item.title,
       runner_id: runner,
       attempt_id: id,
       started_at: stamp(started),
       ...(ended !== null && { outcome, finished_at: stamp(ended) }),
     });
     const since = all.filter(({ ended }) => ended !== null && ended >= from).sort((a, b) => b.ended - a.ended);
-    const finished = since
-      .filter(({ ended }) => ended < to)
-      .slice(0, 1000)
-      .filter(own);
-    const shown = finished.slice(0, Math.min(hub.pageSize, query.get("limit")));
-    return {
-      body: {
-        observed_at: stamp(hub.now),
-        running: all.filter((each) => each.ended === null && own(each)).map(row),
-        finished: shown.map(row),
-        // The Hub also says this when only its duration statistics are cut short.
-        partial: shown.length < finished.length || since.length > 1000,
-      },
+    const within = since.filter(({ ended }) => ended < to);
+    const recorded = within.filter(({ lapsed }) => !lapsed);
+    const chosen = new Set(recorded.slice(0, hub.population));
+    const finished = within.filter((each) => own(each) && (each.lapsed || chosen.has(each))).map(row);
+    const running = all.filter((each) => each.ended === null && own(each)).map(row);
+    const body = {
+      running,
+      finished: finished.slice(0, Math.min(hub.pageSize, query.get("limit"))),
+      // Also when only the duration statistics are cut, or a row lacks its timings, as all but 32 do.
+      partial: since.length > hub.population || running.length + finished.length > Math.min(32, hub.pageSize),
+      issues_partial: recorded.length > hub.population || running.length > 32 || Boolean(hub.longHistories),
     };
+    while (JSON.stringify(body).length > 256 * 1024) {
+      const list = body.finished.length ? body.finished : body.running;
+      list.length = Math.floor(list.length / 2);
+      body.partial = true;
+    }
+    return { body };
   }
 
   function listItems(project, query) {
@@ -87,7 +97,7 @@ export async function startHub({ now, items = [], runners = [], projects, ...set
       .map((item) => {
         const { at = item.created, to: state = "Todo" } = movesOf(item).at(-1) ?? {};
         const { number, archived = false } = item;
-        return { work_item_id: idOf(item), number, state, archived, updated_at: stamp(at) };
+        return { work_item_id: idOf(item), number, state, archived, terminal: state === "Done", updated_at: stamp(at) };
       })
       .filter(({ updated_at }) => !(Date.parse(updated_at) < Date.parse(query.get("updated_after"))))
       .filter(({ state }) => !query.has("state") || query.getAll("state").includes(state));

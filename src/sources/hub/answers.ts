@@ -39,6 +39,7 @@ export const activity = z.object({
   running: listOf(summary),
   finished: listOf(summary.extend({ outcome: word, finished_at: time })),
   partial: z.boolean(),
+  issues_partial: z.boolean().optional(),
 });
 
 export const workItem = z.object({
@@ -46,6 +47,7 @@ export const workItem = z.object({
   number: z.int(),
   updated_at: time,
   archived: z.boolean().optional(),
+  terminal: z.boolean().optional(),
 });
 
 const gate = z.object({ command: text, exit_code: z.int(), head_sha: sha }).nullish();

@@ -9,7 +9,7 @@ import type { Query } from "../source.ts";
 import { readActivity, type Summary } from "./activity.ts";
 import { attempt, type HubAttempt } from "./answers.ts";
 import { byProject, type Found, gather, type Hub, type Project, routeIn, withWhole } from "./hub.ts";
-import { itemsTouched, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
+import { itemsAtWork, itemsTouched, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
 
 /** An attempt whose lease ran out is `interrupted`, which a Detent host records as abandoned. */
 const OUTCOMES = new Map<string, Outcome>([
@@ -38,7 +38,7 @@ export function attemptsOf(hub: Hub, ref: Ref, to: number): Promise<HubAttempt[]
 /** Summaries of all attempts, then the details of only those items that have a failed one. */
 export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt>> {
   const download = (asked: Query) => byProject(hub, asked, (project, span) => summariesOf(hub, project, span));
-  const read = await keptRows(["summaries"], SUMMARY, download, hub.keeping, hub.around)(query);
+  const read = await keptRows(["attempt summaries"], SUMMARY, download, hub.keeping, hub.around)(query);
   const flaws: (Cause & { project: string })[] = [];
   const rows = await Promise.all(
     read.rows
@@ -60,36 +60,53 @@ export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt
 }
 
 async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
-  const archived = await archivedSummaries(hub, project, span).catch((error: unknown) => ({
-    rows: [],
-    gaps: [{ span, cause: messageOf(error) }],
-  }));
-  // Last, since it alone can stop halfway and still cover something.
-  const listed = await readActivity(hub, project, span);
-  const rows = new Map([...archived.rows, ...listed.rows].map((row) => [row.attemptId, row]));
+  // Activity leaves out the attempts of archived items.
+  const archived = await summariesByItem(
+    hub,
+    span,
+    itemsTouched(hub, project, span).then((refs) => refs.filter(({ listed }) => listed?.archived)),
+    ({ listed }) => listed?.updated_at ?? hub.around.now,
+  );
+  // After those, since it can stop halfway and still cover something.
+  const { doubtedTo, ...listed } = await readActivity(hub, project, span);
+  const found = [archived, listed];
+  if (doubtedTo !== undefined) {
+    const doubted = { from: span.from, to: Math.min(span.to, doubtedTo) };
+    found.unshift(await summariesByItem(hub, doubted, itemsAtWork(hub, project, doubted), () => doubtedTo));
+  }
+  const rows = new Map(found.flatMap((each) => each.rows).map((row) => [row.attemptId, row]));
   return {
     rows: [...rows.values()].filter((row) => intersect(SUMMARY.extent(row), span)),
-    gaps: [...listed.gaps, ...archived.gaps],
+    gaps: found.toReversed().flatMap(({ gaps }) => gaps),
   };
 }
 
-/** Activity leaves out the attempts of archived items. */
-async function archivedSummaries(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
+/** Summaries from each item's own list of attempts, as of the time that `knownTo` gives for it. */
+async function summariesByItem(
+  hub: Hub,
+  span: Span,
+  refs: Promise<Ref[]>,
+  knownTo: (ref: Ref) => number,
+): Promise<Found<Summary>> {
   const summariesOfItem = async (ref: Ref) =>
-    (await attemptsOf(hub, ref, ref.listed?.updated_at ?? hub.around.now)).map(
-      ({ attempt_id, runner_id, started_at, updated_at, status, outcome }): Summary => ({
+    (await attemptsOf(hub, ref, knownTo(ref))).map((row): Summary => {
+      const state = row.outcome || (row.status === "running" && ref.listed?.archived ? "interrupted" : row.status);
+      return {
         ...nameOf(ref),
         number: ref.number,
         itemId: ref.id ?? "",
-        attemptId: attempt_id,
-        runner: runner_id || null,
-        started: started_at,
-        ended: updated_at,
-        state: outcome || (status === "running" ? "interrupted" : status),
-      }),
-    );
-  const refs = (await itemsTouched(hub, project, span)).filter(({ listed }) => listed?.archived);
-  return gather(span, refs.map(summariesOfItem));
+        attemptId: row.attempt_id,
+        runner: row.runner_id || null,
+        started: row.started_at,
+        ended: state === "running" ? null : row.updated_at,
+        state,
+      };
+    });
+  try {
+    return await gather(span, (await refs).map(summariesOfItem));
+  } catch (error) {
+    return { rows: [], gaps: [{ span, cause: messageOf(error) }] };
+  }
 }
 
 async function attemptOf(

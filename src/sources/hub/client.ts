@@ -23,7 +23,7 @@ export type Route<T> = {
 };
 
 export type Client = {
-  get: <T>(route: Route<T>) => Promise<{ value: T; headers: Headers }>;
+  get: <T>(route: Route<T>) => Promise<{ value: T; headers: Headers; size: number }>;
   /** Every page of a list, whose `schema` is that of one entry. */
   list: <T>(route: Route<T>) => Promise<T[]>;
 };
@@ -80,7 +80,7 @@ export function hubClient(config: HubConfig, { atOnce, budget, signal }: Limits)
       // A runner's error may quote the key.
       const text = token && token.length >= 16 ? answer.text.replaceAll(token, "[token]") : answer.text;
       const parsed = route.schema.safeParse(valueAt(`{"it":${text}}`, "it"));
-      if (parsed.success) return { value: parsed.data, headers: answer.headers };
+      if (parsed.success) return { value: parsed.data, headers: answer.headers, size: Buffer.byteLength(answer.text) };
       const place = parsed.error.issues[0]?.path.join(".") || "its top";
       throw new Error(`the Hub's answer for ${route.what} has a shape that is not known here, at ${place}`);
     });

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import type { Item } from "../../evidence/rows.ts";
 import type { Span } from "../../evidence/span.ts";
 import { iso } from "../../input/time.ts";
@@ -22,13 +21,10 @@ export function refsIn(project: Project, items: readonly Item[]): Ref[] {
   return [...new Set(numbers)].filter(Number.isInteger).map((number) => ({ project, number }));
 }
 
-function itemsRoute(project: Project, query: Route<unknown>["query"]): Route<WorkItem> {
-  return { ...routeIn(project, "work-items", "its work items", workItem), query: { archived: "all", ...query } };
-}
-
 export function listItems(hub: Hub, project: Project, query: Route<unknown>["query"]): Promise<Ref[]> {
+  const route = { ...routeIn(project, "work-items", "its work items", workItem), query: { archived: "all", ...query } };
   return hub.once(JSON.stringify([project.id, query]), async () =>
-    (await hub.client.list(itemsRoute(project, query))).map((listed) => ({
+    (await hub.client.list(route)).map((listed) => ({
       project,
       number: listed.number,
       id: listed.work_item_id,
@@ -42,10 +38,10 @@ export function itemsTouched(hub: Hub, project: Project, { from, to }: Span): Pr
   return listItems(hub, project, { updated_after: iso(Math.max(0, from)), created_before: iso(to + 999) });
 }
 
-export async function hasItemsBefore(hub: Hub, project: Project, time: number): Promise<boolean> {
-  const route = itemsRoute(project, { created_before: iso(time), limit: 1 });
-  const { value } = await hub.client.get({ ...route, schema: z.object({ items: z.array(z.unknown()).nullable() }) });
-  return Boolean(value.items?.length);
+/** Those not archived that may have been worked on in a span. An attempt need not change its item, so every open one may. */
+export async function itemsAtWork(hub: Hub, project: Project, { from, to }: Span): Promise<Ref[]> {
+  const query = { archived: undefined, include: "workspace", created_before: iso(to + 999) };
+  return (await listItems(hub, project, query)).filter(({ listed }) => !listed?.terminal || listed.updated_at >= from);
 }
 
 function keyFor(hub: Hub, { project, number }: Ref, what: string): string {

@@ -4,7 +4,7 @@ import type { Readback } from "../../evidence/rows.ts";
 import { DAY } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
 import { shortTime } from "../../input/time.ts";
-import { askActivity } from "./activity.ts";
+import { askActivity } from "./activity-pages.ts";
 import { diagnostics, hubBuild, runners } from "./answers.ts";
 import { type Client, hubClient, refusedWith } from "./client.ts";
 import { type Hub, type Project, routeIn } from "./hub.ts";
@@ -118,7 +118,7 @@ async function diagnosedRunners(hub: Hub, client: Client): Promise<Readback[]> {
     } catch (error) {
       if (!refusedWith(error, 422)) return [without(UNLISTED, [], "unasked", messageOf(error))];
     }
-    const recent = await askActivity(client, project, hub.around.now - DAY).catch(() => null);
+    const recent = await askActivity(client, project, { from: hub.around.now - DAY }).catch(() => null);
     const ids = new Set(
       [...(recent?.running ?? []), ...(recent?.finished ?? [])].flatMap((row) => row.runner_id || []),
     );

@@ -1,143 +1,20 @@
 import { join } from "node:path";
-import { afterEach, describe, expect, test, vi } from "vitest";
-import { hubSource } from "../../../src/config/sources/hub.ts";
-import { coverageOf } from "../../../src/evidence/coverage.ts";
-import { DAY, HOUR, MINUTE } from "../../../src/input/duration.ts";
+import { describe, expect, test, vi } from "vitest";
+import { DAY, HOUR } from "../../../src/input/duration.ts";
 import { iso } from "../../../src/input/time.ts";
-import { openHub } from "../../../src/sources/hub/source.ts";
-import { bufferedKeep } from "../../../src/store/kept.ts";
-import { openStore } from "../../../src/store/open.ts";
-import { HUB_TOKEN, itemsOf, startHub } from "../../support/hub.ts";
+import { HUB_TOKEN, itemsOf } from "../../support/hub.ts";
 import { NEW_VERSION, OLD_VERSION, simulateFleet } from "../../support/incident.ts";
 import { recovery, recoveryJson, scratch } from "../../support/terminal.ts";
 import { configured } from "../contract.ts";
+import { at, busy, item, now, serve, span, tried } from "./serving.ts";
 
-const now = Date.parse("2026-09-16T12:00:00Z");
-const span = { from: now - 3 * DAY, to: now - 2 * DAY };
-const at = (hours) => span.from + hours * HOUR;
 const [base, head] = ["b", "c"].map((digit) => digit.repeat(40));
-
-const running = [];
-afterEach(() => {
-  for (const hub of running.splice(0)) hub.stop();
-  vi.unstubAllEnvs();
-});
-
-/** A Hub, and `reader()` for each command that is given on one store. */
-async function serve(settings) {
-  const hub = await startHub({ now, projects: ["api"], ...settings });
-  running.push(hub);
-  vi.stubEnv("HUB_TOKEN", HUB_TOKEN);
-  const keep = bufferedKeep(openStore(join(scratch(), "state.db")));
-  const reader = async (config = {}) => {
-    hub.requests.length = 0;
-    const around = { now: hub.now, replay: false, keep: async () => keep, progress() {} };
-    return (await openHub("cloud", hubSource.parse({ ...hub.source, ...config }), around)).readers[0];
-  };
-  const read = async (dataset, query = {}, config = {}) => {
-    const found = await (await reader(config)).read[dataset]({ span, ...query });
-    return { ...found, ...coverageOf([{ ...found, host: "hub" }], [query.span ?? span]) };
-  };
-  return { hub, keep, reader, read, routes: () => hub.requests.map(({ route }) => route) };
-}
-
-const item = (number, rest) => ({ project: "api", number, created: at(-1), ...rest });
-const tried = (started, rest) => ({ started, ended: started + MINUTE, outcome: "succeeded", ...rest });
-const busy = (count, from = span.from, length = DAY) =>
-  Array.from({ length: count }, (_, index) => tried(from + Math.floor((index * length) / count)));
 const landing = (number, hours, by) =>
   item(number, {
     versions: [{ at: at(hours - 1), base, head }],
     landed: { at: at(hours), by },
     moves: [{ at: at(hours), to: "Done" }],
   });
-
-describe("attempts", () => {
-  test("a full page is followed back only to the window's start, and a settled window is not asked again", async () => {
-    const { read, routes } = await serve({ items: [item(1, { attempts: [...busy(300, at(-24)), ...busy(500)] })] });
-    const first = await read("attempts");
-    expect([first.rows.length, first.status]).toEqual([500, "complete"]);
-    expect(routes().filter((route) => route === "activity")).toHaveLength(3);
-    expect(await read("attempts")).toEqual(first);
-    expect(routes()).toEqual([]);
-  });
-
-  test("a quiet project is not hidden by a busy one in the same organization", async () => {
-    const noisy = { project: "web", number: 1, created: at(-1), attempts: busy(1500, at(6), 20 * HOUR) };
-    const { read } = await serve({ items: [noisy, item(1, { attempts: [tried(at(1))] })] });
-    expect(await read("attempts")).toMatchObject({ rows: [{ started: at(1) }], status: "complete" });
-  });
-
-  test("nor by one that finishes thousands within an hour", async () => {
-    const noisy = { project: "web", number: 1, created: at(-1), attempts: busy(2500, at(2), HOUR) };
-    const { read } = await serve({ items: [noisy, item(1, { attempts: [tried(at(1.5))] })] });
-    expect(await read("attempts")).toMatchObject({ rows: [{ started: at(1.5) }], status: "complete" });
-  });
-
-  test("a lone attempt that fails long after the window is found, and later history is downloaded once", async () => {
-    const attempts = [tried(at(2), { ended: at(60), outcome: "failed" }), ...busy(500, at(30))];
-    const { read, routes } = await serve({ items: [item(1, { attempts })] });
-    expect(await read("attempts")).toMatchObject({ rows: [{ outcome: "failed" }], status: "complete" });
-    expect((await read("attempts", { span: { from: at(30), to: at(54) } })).rows).toHaveLength(501);
-    expect(routes().filter((route) => route === "activity")).toHaveLength(1);
-  });
-
-  test("with longest_attempt, reading stops that far past the window", async () => {
-    const { read, routes } = await serve({ items: [item(1, { attempts: [tried(at(2)), ...busy(500, at(30))] })] });
-    expect((await read("attempts", {}, { longest_attempt: "2h" })).rows).toHaveLength(1);
-    expect(routes().filter((route) => route === "activity")).toHaveLength(1);
-  });
-
-  test("attempts that reach past the window keep their ends", async () => {
-    const attempts = [tried(at(2), { ended: at(22) }), tried(at(23), { ended: at(40) })];
-    const { read } = await serve({ items: [item(1, { attempts })] });
-    expect((await read("attempts")).rows.map(({ ended }) => ended)).toEqual([at(22), at(40)]);
-  });
-
-  test("an archived item's attempts count, though activity leaves them out", async () => {
-    const archived = item(1, { archived: true, attempts: [tried(at(2))], moves: [{ at: at(3), to: "Done" }] });
-    const { read } = await serve({ items: [archived] });
-    expect((await read("attempts")).rows).toMatchObject([{ item: "api#1", outcome: "succeeded" }]);
-  });
-
-  test("one that was running is read again once it has failed", async () => {
-    const attempts = [
-      tried(at(23), { ended: now + HOUR, outcome: "failed", error: "disk full", class: "runner_error" }),
-    ];
-    const { hub, read } = await serve({ items: [item(1, { attempts })] });
-    const sinceThen = () => read("attempts", { span: { from: span.from, to: hub.now }, texts: true });
-    expect((await sinceThen()).rows).toMatchObject([{ outcome: "active" }]);
-    hub.now += 2 * HOUR;
-    expect((await sinceThen()).rows).toMatchObject([{ class: "runner_error", failures: [{ text: "disk full" }] }]);
-  });
-
-  test("the key is taken out of an error that quotes it", async () => {
-    const attempts = [tried(at(1), { outcome: "failed", error: `denied for ${HUB_TOKEN}` })];
-    const { read } = await serve({ items: [item(1, { attempts })] });
-    expect((await read("attempts", { texts: true })).rows[0].failures[0].text).toBe("denied for [token]");
-  });
-
-  test("an unread text or an unknown outcome is a gap at that attempt", async () => {
-    const attempts = [tried(at(1), { outcome: "failed", error: "disk full" }), tried(at(2), { outcome: "paused" })];
-    const { hub, read } = await serve({ items: [item(1, { attempts })] });
-    hub.meddle = ({ route }) => (route === "attempts" ? { status: 503, body: { code: "archive_unavailable" } } : null);
-    expect((await read("attempts", { texts: true })).gaps).toMatchObject([
-      { from: iso(at(1)), cause: "the Hub answered 503 archive_unavailable for an item's attempts" },
-      { from: iso(at(2)), cause: expect.stringContaining('ended as "paused"') },
-    ]);
-  });
-
-  test("a spent budget keeps what was read, and the next command reads on", async () => {
-    const { read, routes } = await serve({ items: [item(1, { attempts: busy(900) })] });
-    const config = { budget: 4 };
-    const first = await read("attempts", {}, config);
-    expect(first.gaps).toMatchObject([{ from: iso(span.from), cause: expect.stringContaining("budget of 4") }]);
-    expect([routes().length, first.status]).toEqual([4, "partial"]);
-    const cursors = [first.gaps[0].to, (await read("attempts", {}, config)).gaps[0]?.to ?? ""];
-    expect(cursors[1] < cursors[0]).toBe(true);
-    expect((await read("attempts")).rows).toHaveLength(900);
-  });
-});
 
 describe("a Hub in trouble", () => {
   const echo = (status, code, headers) => ({ status, headers, body: { code, message: HUB_TOKEN } });
