@@ -1,6 +1,6 @@
 import type { Attempt } from "../evidence/rows.ts";
 import type { Span } from "../evidence/span.ts";
-import type { ReportDatasets } from "./datasets.ts";
+import type { Need, ReportDatasets } from "./datasets.ts";
 
 export type Inputs = ReportDatasets & { attempts: Attempt };
 export type InputName = keyof Inputs;
@@ -77,6 +77,7 @@ export type Report<D extends InputName = InputName, T extends Record<string, Tab
   datasets: D[];
   /** These add to the answer on the hosts that have them. */
   optional?: D[];
+  sums?: readonly Need[];
   /** In the order shown. `rows` is the report proper, with the runbook's column names where it has a query. */
   tables: T & { rows: Table };
   find(input: Input<D>): Findings<{ [K in keyof T]: Record<keyof T[K]["columns"], Cell>[] }>;

@@ -3,7 +3,7 @@ import type { Attempt, Hold, Item, Landing, Readback, Receipt, Signal, Stage, St
 import type { Span } from "../evidence/span.ts";
 import type { ClaimName } from "../evidence/status.ts";
 import type { GitHub } from "../github/client.ts";
-import type { ReportDatasets } from "../reports/datasets.ts";
+import type { Need, ReportDatasets } from "../reports/datasets.ts";
 import type { Keep } from "../store/kept.ts";
 
 export type Datasets = ReportDatasets & {
@@ -27,6 +27,8 @@ export type Query = {
   items?: readonly Item[];
   /** Whether attempts need their `failures`, which can be costly to read. */
   texts?: boolean;
+  /** A reader may add `attemptTokens` up, keeping these. */
+  sums?: readonly Need[] | undefined;
 };
 
 /** One host's history. A dataset that it lacks is something this source cannot tell. */

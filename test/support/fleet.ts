@@ -54,19 +54,23 @@ export function detentHistory(path) {
   db.pragma("journal_mode = wal");
   db.pragma("synchronous = off");
   db.exec(SCHEMA);
-  const inserts = new Map();
+  const statements = new Map();
   const stored = ([name, value]) => {
     if (name.endsWith("_at") && typeof value === "number") return iso(value);
     return typeof value === "object" && value !== null ? JSON.stringify(value) : (value ?? null);
   };
+  function run(sql, values) {
+    if (!statements.has(sql)) statements.set(sql, db.prepare(sql));
+    return statements.get(sql).run(values);
+  }
   function add(table, row) {
     const sql = `insert into ${table} (${Object.keys(row)}) values (${Object.keys(row).fill("?")})`;
-    if (!inserts.has(sql)) inserts.set(sql, db.prepare(sql));
-    return Number(inserts.get(sql).run(Object.entries(row).map(stored)).lastInsertRowid);
+    return Number(run(sql, Object.entries(row).map(stored)).lastInsertRowid);
   }
   return {
     db,
     add,
+    set: (table, id, column, value) => run(`update ${table} set ${column} = ? where id = ?`, [value, id]),
     /** A null `ended` is an attempt that still runs. Anything else given is a column. */
     attempt({ project = "api", item = null, started, ended = started + 60_000, state = "success", ...columns }) {
       return add("work_attempts", {

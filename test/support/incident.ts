@@ -155,8 +155,11 @@ function recordAttempt({ history, project, item }, attempt, tokens) {
     total_tokens: tokens,
     started_at: attempt.started,
   };
+  const metrics = { turns: 3, input_tokens: usage.input_tokens, output_tokens: output, total_tokens: tokens };
+  const id = history.attempt({ metrics_json: metrics, ...attempt });
   const session = history.add("codex_sessions", {
     ...usage,
+    work_attempt_id: id,
     completed_at: attempt.ended,
     model: "large",
     agent_role: "code",
@@ -176,7 +179,7 @@ function recordAttempt({ history, project, item }, attempt, tokens) {
     duration_seconds: (attempt.ended - attempt.started) / SECOND,
   });
   history.add("usage_events", { ...spent, model: "large", outcome: "completed" });
-  history.attempt({ ...attempt, detent_session_id: session });
+  history.set("work_attempts", id, "detent_session_id", session);
 }
 
 function land({ history, project, item, pr, base, head }, pushed, { landing, auditedHead = head }, later) {

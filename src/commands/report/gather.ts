@@ -25,7 +25,9 @@ async function readSide(report: Report, scope: Scope, span: Span): Promise<Side>
   const all = await Promise.all(
     datasets.map(async (dataset) => {
       const readers = scope.source.readers.filter(({ read }) => read[dataset] || report.datasets.includes(dataset));
-      const reads = await readSpans({ ...scope, source: { ...scope.source, readers } }, dataset, [span]);
+      const reads = await readSpans({ ...scope, source: { ...scope.source, readers } }, dataset, [span], {
+        sums: report.sums,
+      });
       return (reads ?? []).map((read): Read => ({ ...read, dataset }));
     }),
   );

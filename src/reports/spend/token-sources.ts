@@ -1,8 +1,8 @@
 import { countOf } from "../../evidence/phrases.ts";
 import { show } from "../format.ts";
 import { figure, report } from "../report.ts";
-import { sum, sumKnown } from "../totals.ts";
-import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
+import { sumKnown } from "../totals.ts";
+import { ATTEMPT_TOKENS, attemptsIn, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
 
 export const tokenSources = report({
   question: "How much of the attempts' spend is recorded, and how much is a fallback?",
@@ -10,6 +10,7 @@ export const tokenSources = report({
   next: "if the fallback is small, the tokens-by-outcome report can be trusted to say where the tokens went.",
   method: ATTEMPT_TOKENS,
   datasets: ["attemptTokens"],
+  sums: ["metrics"],
   tables: {
     rows: {
       title: "Sources of attempts' tokens",
@@ -28,10 +29,10 @@ export const tokenSources = report({
   },
   find({ rows: { attemptTokens: attempts } }) {
     const row = {
-      attempts: attempts.length,
-      with_session: sum(attempts, ({ launched }) => launched),
-      with_phase_event: sum(attempts, ({ sessions }) => sessions > 0),
-      with_wa_metrics: sum(attempts, ({ metrics }) => metrics !== null),
+      attempts: attemptsIn(attempts),
+      with_session: attemptsIn(attempts, ({ launched }) => launched),
+      with_phase_event: attemptsIn(attempts, ({ sessions }) => sessions > 0),
+      with_wa_metrics: attemptsIn(attempts, ({ metrics }) => metrics !== null),
       sum_wa_metrics_tokens: sumKnown(attempts, ({ metrics }) => metrics),
       sum_pe_tokens: sumKnown(attempts, ({ recorded }) => recorded),
       sum_coalesced_tokens: sumKnown(attempts, tokensOf),

@@ -1,7 +1,7 @@
 import { atLeast, show } from "../format.ts";
 import { figure, label, minor, report } from "../report.ts";
 import { perGroup, ratio, sorted, sum } from "../totals.ts";
-import { ATTEMPT_TOKENS, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
+import { ATTEMPT_TOKENS, attemptsIn, FALLBACK_COLUMNS, fallbackOf, tokenSum, tokensOf } from "./tokens.ts";
 
 export const tokensByOutcome = report({
   question: "Which outcomes and error classes took the tokens?",
@@ -9,6 +9,7 @@ export const tokensByOutcome = report({
   next: "for a costly class, the repeats report shows whether the same work was paid for twice.",
   method: ATTEMPT_TOKENS,
   datasets: ["attemptTokens"],
+  sums: ["state", "class"],
   tables: {
     rows: {
       title: "Tokens by outcome",
@@ -30,7 +31,7 @@ export const tokensByOutcome = report({
       return {
         terminal_state: first.state,
         error_class: first.class,
-        n: group.length,
+        n: attemptsIn(group),
         tokens,
         pct,
         ...fallbackOf(group),

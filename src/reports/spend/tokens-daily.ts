@@ -46,6 +46,7 @@ export const tokensDaily = report({
   next: "compare whole days only; for a costly one, the tokens-by-outcome report says where the tokens went.",
   method: `Tokens are every session's phase event, by its start, plus the metrics of attempts that have none. ${MERGE_PROXY}`,
   datasets: ["sessions", "attemptTokens", "merges"],
+  sums: [],
   tables: {
     by_project: {
       title: "Over the whole window",

@@ -4,7 +4,7 @@ import { show } from "../format.ts";
 import { figure, minor } from "../report.ts";
 import { sum } from "../totals.ts";
 
-type Spender = Pick<ReportDatasets["attemptTokens"], "recorded" | "metrics">;
+type Spender = Pick<ReportDatasets["attemptTokens"], "recorded" | "metrics" | "count">;
 
 export const ATTEMPT_TOKENS = "An attempt's tokens are those of its sessions' phase events, else its own metrics.";
 
@@ -25,10 +25,15 @@ export function tokensOf({ recorded, metrics }: Spender): number | null {
   return recorded ?? metrics;
 }
 
+/** How many attempts the rows stand for, or those of them that pass a test. */
+export function attemptsIn<T extends Spender>(rows: readonly T[], test: (row: T) => boolean = () => true): number {
+  return sum(rows, (row) => test(row) && (row.count ?? 1));
+}
+
 export function fallbackOf(attempts: readonly Spender[]) {
   return {
     fallback_tokens: sum(attempts, ({ recorded, metrics }) => (recorded === null ? metrics : 0)),
-    unknown_attempts: sum(attempts, (attempt) => tokensOf(attempt) === null),
+    unknown_attempts: attemptsIn(attempts, (attempt) => tokensOf(attempt) === null),
   };
 }
 

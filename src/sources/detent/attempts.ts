@@ -1,7 +1,7 @@
 import { type Attempt, failureOf, NO_FAILURES, type Outcome } from "../../evidence/rows.ts";
 import { HOUR } from "../../input/duration.ts";
 import { attemptsNear } from "./bounds.ts";
-import { itemName, millis } from "./database.ts";
+import { itemName, millis, rowsOf } from "./database.ts";
 import { generationsOf } from "./generations.ts";
 import type { Reading } from "./history.ts";
 
@@ -29,17 +29,27 @@ type Row = [
   message: Text,
 ];
 
-export function selectAttempts({ database, host, span, projects, texts, now, replay, flaw, note }: Reading): Attempt[] {
+export function selectAttempts(reading: Reading): Attempt[] {
+  const { database, host, span, texts, now, replay, flaw, note } = reading;
   const optional = (column: string) => database.optional("work_attempts", column);
-  const columns = `id, project_id, ${itemName(database, "work_attempts")}, ${millis("started_at")}, completed_at is not null,
-    ${millis(`coalesce(completed_at, ${optional("lease_expires_at")}, ${optional("heartbeat_at")}, started_at)`)},
-    terminal_state, nullif(${optional("error_class")}, ''), ${optional("owner_generation")}, ${texts ? optional("error_message") : "null"}`;
+  const columns = [
+    "id",
+    "project_id",
+    itemName(database, "work_attempts"),
+    millis("started_at"),
+    "completed_at is not null",
+    millis(`coalesce(completed_at, ${optional("lease_expires_at")}, ${optional("heartbeat_at")}, started_at)`),
+    "terminal_state",
+    `nullif(${optional("error_class")}, '')`,
+    optional("owner_generation"),
+    texts ? optional("error_message") : "null",
+  ];
   const builds = new Map(generationsOf(database).map(({ gen, build }) => [gen, build]));
   const attempts: Attempt[] = [];
   let lastStart = span.from;
 
-  for (const { where, parameters } of attemptsNear(database, span, projects)) {
-    for (const row of database.bulk<Row>(columns, `work_attempts where ${where}`, parameters)) {
+  for (const { where, parameters } of attemptsNear(reading, span)) {
+    for (const row of rowsOf<Row>(database.columns<Row>(columns, `work_attempts where ${where}`, parameters))) {
       const [id, project, item, started, finished, end, state, errorClass, generation, message] = row;
       if (started === null || end === null) {
         flaw({

@@ -1,6 +1,7 @@
 import type { Span } from "../../evidence/span.ts";
 import { DAY, HOUR } from "../../input/duration.ts";
-import { type Database, millis, type Parameters, stamp } from "./database.ts";
+import { type Database, inRun, millis, type Parameters, stamp } from "./database.ts";
+import type { Reading } from "./history.ts";
 
 /** A condition for a WHERE clause, with its parameters. */
 export type Bound = { where: string; parameters: Parameters };
@@ -40,24 +41,52 @@ export function firstIdAt(database: Database, table: string, column: string, ins
  * Ids follow start times, so the first condition is one run of the table. The second finds the rest in the index of
  * completions: those that began earlier, and those written out of order.
  */
-export function attemptsNear(database: Database, span: Span, projects: readonly string[]): [Bound, Bound] {
+export function attemptsNear({ database, projects, narrowed }: Reading, span: Span): [Bound, Bound] {
+  const low = firstIdAt(database, "work_attempts", "started_at", span.from);
+  const high = firstIdAt(database, "work_attempts", "started_at", span.to);
   const parameters = {
     projects: JSON.stringify(projects),
-    low: firstIdAt(database, "work_attempts", "started_at", span.from),
-    high: firstIdAt(database, "work_attempts", "started_at", span.to),
+    low,
+    high,
     from: stamp(span.from),
     to: stamp(span.to),
     soon: stamp(span.to + HOUR),
   };
   const others = `select id from work_attempts where ${IN_PROJECTS} and`;
   return [
-    { where: `id >= :low and id < :high and +${IN_PROJECTS}`, parameters },
+    {
+      where: `${inRun()} and +${narrowed ? IN_PROJECTS : "project_id is not null"}`,
+      parameters: { ...parameters, runFrom: low, runTo: high },
+    },
     {
       where: `id in (${others} completed_at >= :from and (id < :low or (id >= :high and completed_at < :soon))
         union all ${others} completed_at is null and (id < :low or id >= :high)) and started_at < :to`,
       parameters,
     },
   ];
+}
+
+/**
+ * The rows that meet every one of an index's conditions. Where they lie close together, that run of the table is read,
+ * which is faster than the index points to each.
+ */
+export function closeTogether(database: Database, table: string, conditions: string[], parameters: Parameters): Bound {
+  const indexed = conditions.join(" and ");
+  const [[runFrom, runTo, count] = [0, 0, 0]] = database.rows<[number, number, number]>(
+    `select min(id), max(id) + 1, count(*) from ${table} where ${indexed}`,
+    parameters,
+  );
+  // One backdated row can stretch the run over the rest of the history.
+  return runTo - runFrom < 4 * count
+    ? { where: [inRun(), ...conditions].join(" and +"), parameters: { ...parameters, runFrom, runTo } }
+    : { where: indexed, parameters };
+}
+
+export function eventsFinished(database: Database, from: string, finished: string): Bound {
+  return closeTogether(database, "workflow_phase_events", ["finished_at between :from and :finished"], {
+    from,
+    finished,
+  });
 }
 
 /** The moves into or out of lanes near a span, by the index of their day. Lanes are named in any letter case. */

@@ -1,24 +1,28 @@
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { SECOND } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
 import { iso } from "../../input/time.ts";
-
-// Importing a CommonJS package makes Node load a parser to find its exports, which requiring it does not.
-const Connection: typeof Sqlite = createRequire(import.meta.url)("better-sqlite3");
+import { readInParts } from "../second-thread.ts";
+import { connectTo, SqliteError } from "./connection.ts";
 
 const BUSY_TIMEOUT = 2000;
 
+/** `columns` shares a run of so many ids with a second thread, which takes 40 ms to start. */
+const LONG_RUN = 25_000;
+const PARTS = 24;
+
 export type Parameters = Record<string, string | number | null>;
+
+export type Columns<Row extends unknown[]> = { [Index in keyof Row]: Row[Index][] };
 
 /** One consistent, read-only view of a host's history. Its tables and columns differ by Detent's version. */
 export type Database = {
   /** Rows as arrays, in the order of the selected columns. */
   rows: <Row extends unknown[]>(sql: string, parameters?: Parameters) => Row[];
-  /** The same in any order, for thousands of rows: one JSON text crosses into JavaScript faster than their values do. */
-  bulk: <Row extends unknown[]>(columns: string, from: string, parameters?: Parameters) => Row[];
+  /** The same by column and in any order, for thousands of rows: JSON texts cross into JavaScript faster than values do. */
+  columns: <Row extends unknown[]>(columns: readonly string[], from: string, parameters?: Parameters) => Columns<Row>;
   /** The first column of the first row; null without one. */
   value: <T>(sql: string, parameters?: Parameters) => T | null;
   has: (table: string, ...columns: string[]) => boolean;
@@ -39,12 +43,11 @@ export function visitorOf(path: string): Visit {
   let open: Database | undefined;
   function connect(): Database {
     if (!existsSync(path)) throw new Error(`its database ${name} does not exist; check the host's db path`);
-    const connection = new Connection(path, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT });
+    const connection = connectTo(path, BUSY_TIMEOUT);
     setImmediate(() => {
       open = undefined;
       connection.close();
     });
-    connection.exec("begin");
     return describe(connection, name);
   }
   // A locked database would otherwise be waited for once for each dataset.
@@ -55,7 +58,7 @@ export function visitorOf(path: string): Visit {
       open ??= connect();
       return work(open);
     } catch (error) {
-      if (!(error instanceof Connection.SqliteError)) throw error;
+      if (!(error instanceof SqliteError)) throw error;
       const explained = new Error(`its database ${name} ${advice(error)}`);
       if (/BUSY/.test(error.code)) locked = explained;
       throw explained;
@@ -87,10 +90,15 @@ function describe(connection: Sqlite.Database, name: string): Database {
   };
   return {
     rows: <Row>(sql: string, parameters = {}) => prepared(sql).all(parameters) as Row[],
-    bulk: (columns, from, parameters = {}) =>
-      JSON.parse(
-        (prepared(`select json_group_array(json_array(${columns})) from ${from}`).get(parameters) as [string])[0],
-      ),
+    columns<Row extends unknown[]>(columns: readonly string[], from: string, parameters: Parameters = {}) {
+      const sql = `select ${columns.map((column) => `json_group_array(${column})`).join(", ")} from ${from}`;
+      const read = (part: object) => prepared(sql).get(part) as string[];
+      const take = (texts: string[]) => texts.map((text) => JSON.parse(text)) as Columns<Row>;
+      const parts = from.includes(":runFrom") && partsOf(parameters);
+      return parts
+        ? joined([...readInParts({ path: connection.name, sql, parts }, read, take)])
+        : take(read(parameters));
+    },
     value: <T>(sql: string, parameters = {}) => (prepared(sql).get(parameters) as T[] | undefined)?.[0] ?? null,
     has: (table, ...columns) => columnsOf(table).size > 0 && columns.every((column) => columnsOf(table).has(column)),
     need(table, ...columns) {
@@ -101,6 +109,30 @@ function describe(connection: Sqlite.Database, name: string): Database {
     optional: (table, column, alias) =>
       columnsOf(table).has(column) ? (alias ? `${alias}.${column}` : column) : "null",
   };
+}
+
+/** SQL for the rows whose id, or other indexed number, lies from `:runFrom` up to `:runTo`. */
+export function inRun(column = "id"): string {
+  return `${column} >= :runFrom and ${column} < :runTo`;
+}
+
+function partsOf(parameters: Parameters): Parameters[] | null {
+  const [low, high] = [Number(parameters.runFrom), Number(parameters.runTo)];
+  const edge = (part: number) => low + Math.floor(((high - low) * part) / PARTS);
+  return high - low < LONG_RUN
+    ? null
+    : Array.from({ length: PARTS }, (_, part) => ({ ...parameters, runFrom: edge(part), runTo: edge(part + 1) }));
+}
+
+/** The columns of several reads, end to end. */
+export function joined<Row extends unknown[]>([first = [], ...later]: unknown[][][]): Columns<Row> {
+  const others = later.filter(([column]) => column?.length);
+  const join = (column: unknown[], index: number) => column.concat(...others.map((other) => other[index]));
+  return (others.length ? first.map(join) : first) as Columns<Row>;
+}
+
+export function rowsOf<Row extends unknown[]>(columns: Columns<Row>): Row[] {
+  return (columns[0] ?? []).map((_, index) => columns.map((column) => column[index]) as Row);
 }
 
 /** An instant as Detent stores it: whole seconds, so that text order is time order. Rounding up keeps a span half-open. */

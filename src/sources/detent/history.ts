@@ -14,6 +14,8 @@ export type Reading = Omit<Query, "projects"> & {
   span: Span;
   /** The projects asked for, or else all that the host has. */
   projects: readonly string[];
+  /** Whether any were asked for. */
+  narrowed: boolean;
   now: number;
   /** Whatever happened after `now` must be left out. */
   replay: boolean;
@@ -59,6 +61,7 @@ export function openHistory(
             host,
             span: { from: query.span.from, to: Math.min(query.span.to, now) },
             projects: query.projects ?? found.projects,
+            narrowed: query.projects !== undefined,
             now,
             replay,
             flaw: (flaw) => flaws.push(flaw),

@@ -89,7 +89,8 @@ function operatorRoutines(database: Database): [project: string, item: string, a
   );
 }
 
-function nativeLandings({ database, span, projects, items }: Reading): Landing[] {
+function nativeLandings(reading: Reading): Landing[] {
+  const { database, span, items } = reading;
   if (!database.has("work_attempts", "worker_metadata_json")) return [];
   const select = `select project_id, ${itemName(database, "work_attempts")} as item, ${millis("completed_at")} as at from work_attempts where`;
   const landed = `terminal_state = 'success' and ${NATIVE_LANDING} and item is not null and at is not null`;
@@ -99,7 +100,7 @@ function nativeLandings({ database, span, projects, items }: Reading): Landing[]
         high: firstIdAt(database, "work_attempts", "started_at", span.to),
       })
     : // A second earlier, for an attempt that ends as the span begins.
-      attemptsNear(database, { from: span.from - 1000, to: span.to }, projects).flatMap(({ where, parameters }) =>
+      attemptsNear(reading, { from: span.from - 1000, to: span.to }).flatMap(({ where, parameters }) =>
         database.rows<Row>(`${select} ${where} and ${landed}`, parameters),
       );
   return rows

@@ -67,10 +67,11 @@ export function selectReceipts(reading: Reading): Receipt[] {
 }
 
 /** The items that may have a receipt in the span. */
-function itemsInPlay({ database, span, projects }: Reading): Item[] {
+function itemsInPlay(reading: Reading): Item[] {
+  const { database, span, projects } = reading;
   const lanes = laneEventsNear(database, span, projects, () => true);
   const bounds: [string, { where: string; parameters: typeof lanes.parameters }][] = [
-    ...attemptsNear(database, span, projects).map((bound): [string, typeof bound] => ["work_attempts", bound]),
+    ...attemptsNear(reading, span).map((bound): [string, typeof bound] => ["work_attempts", bound]),
     ["workflow_phase_events", lanes],
     ...(["security_audit_runs", "validator_verdicts"] as const)
       .map((table) => [table, table === "validator_verdicts" ? "updated_at" : "completed_at"] as const)

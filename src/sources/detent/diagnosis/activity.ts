@@ -24,7 +24,7 @@ export function selectActivity(reading: Reading): Profile[] {
     reading,
     EVENTS,
     "started_at",
-    `${itemName(database, EVENTS)}, id`,
+    [itemName(database, EVENTS), "id"],
     `${IN_PROJECTS} and phase_type = 'agent_activity' and phase_name in (select value from json_each(:names))
        and event_day between :firstDay and :lastDay and started_at >= :from and started_at < :to`,
     {

@@ -34,7 +34,7 @@ export function selectAudits(reading: Reading): Audit[] {
       reading,
       table,
       start,
-      `${millis(end)}, ${itemName(database, table)}, ${verdict}`,
+      [millis(end), itemName(database, table), verdict],
       where,
       parameters,
     ).map(([project, at, ended, item, said]) => ({

@@ -17,7 +17,7 @@ export function selectStartups(reading: Reading): Startup[] {
   const evidence = inJson("worker_metadata_json", "backend_startup");
   const attempts = attemptRows<[ended: Metric, item: Text, evidence: Text, error: Text]>(
     reading,
-    `${millis("completed_at")}, ${itemName(database, ATTEMPTS)}, ${evidence}, error_message`,
+    [millis("completed_at"), itemName(database, ATTEMPTS), evidence, "error_message"],
     `${STARTED} and ${onceEnded(reading, "terminal_state")} <> 'success' and (error_class glob 'backend_startup_*'
        or (worker_metadata_json glob '*"backend_startup"*' and ${evidence} is not null))`,
   ).map(([project, at, ended, item, recorded, error]): Startup => {
@@ -36,7 +36,7 @@ function admissionStartups(reading: Reading): Startup[] {
     reading,
     ADMISSIONS,
     "completed_at",
-    "outcome, error",
+    ["outcome", "error"],
     `${IN_PROJECTS} and completed_at >= :from and completed_at < :to and (error <> '' or
        ${reading.database.optional(ADMISSIONS, "deferred_reason")} = 'agent_backend_capacity')`,
     boundsOf(reading),
@@ -56,7 +56,7 @@ export function selectScans(reading: Reading): ReportDatasets["scans"][] {
   reading.database.need(ATTEMPTS, "error_message");
   return attemptRows<[item: Text, error: string]>(
     reading,
-    `${itemName(reading.database, ATTEMPTS)}, error_message`,
+    [itemName(reading.database, ATTEMPTS), "error_message"],
     `${STARTED} and instr(${onceEnded(reading, "error_message")}, '${SCAN_ERROR}')`,
   ).flatMap(([project, at, item, error]) =>
     scansIn(error).map((scan) => ({ project, at, kind: "attempt" as const, item, ...scan })),

@@ -18,24 +18,24 @@ export function selectMerges(reading: Reading): ReportDatasets["merges"][] {
   const { database, span, projects, items } = reading;
   database.need(EVENTS, "phase_type", "phase_name", "status", "reason", "identifier", "started_at", "event_day");
   database.need(ATTEMPTS, "identifier", "status_message", "worker_metadata_json");
-  const done = `${itemName(database, EVENTS)}, reason in ('${MERGED}', '${FOUND_MERGED}')`;
-  const merged = `${itemName(database, ATTEMPTS)}, ${NATIVE_LANDING}`;
+  const done = [itemName(database, EVENTS), `reason in ('${MERGED}', '${FOUND_MERGED}')`];
+  const merged = [itemName(database, ATTEMPTS), NATIVE_LANDING];
 
   const high = firstIdAt(database, ATTEMPTS, "started_at", span.to);
   const ofItems = (asked: NonNullable<typeof items>) =>
     rowsOfItems<Timed<Rest>>(
       database,
       asked,
-      `select project_id, ${millis("started_at")} as at, ${done} from ${EVENTS}
+      `select project_id, ${millis("started_at")} as at, ${done.join(", ")} from ${EVENTS}
        where ${OF_ITEMS} and started_at < :to and ${DONE_ENTRY} and at is not null
-       union all select project_id, ${millis("completed_at")} as at, ${merged} from ${ATTEMPTS}
+       union all select project_id, ${millis("completed_at")} as at, ${merged.join(", ")} from ${ATTEMPTS}
        where ${OF_ITEMS} and +id < :high and +completed_at < :to and ${MERGING} and at is not null`,
       { to: stamp(span.to), high },
     );
   const ofSpan = (over: Reading) => {
     const { where, parameters } = laneEventsNear(database, over.span, projects, (lane) => lane === "done");
     // A second earlier, for an attempt that ends as the span begins.
-    const attempts = attemptsNear(database, { from: over.span.from - SECOND, to: span.to }, projects).flatMap((near) =>
+    const attempts = attemptsNear(reading, { from: over.span.from - SECOND, to: span.to }).flatMap((near) =>
       timedRows<Rest>(over, ATTEMPTS, "completed_at", merged, `${near.where} and ${MERGING}`, near.parameters),
     );
     return timedRows<Rest>(

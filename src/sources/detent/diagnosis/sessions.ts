@@ -1,25 +1,22 @@
 import { DAY } from "../../../input/duration.ts";
 import type { ReportDatasets } from "../../../reports/datasets.ts";
-import { firstIdAt, IN_PROJECTS } from "../bounds.ts";
-import { itemName, millis, stamp } from "../database.ts";
+import { eventsFinished, firstIdAt, IN_PROJECTS } from "../bounds.ts";
+import { itemName, millis, rowsOf, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
 import {
   ATTEMPTS,
   boundsOf,
   EVENTS,
   type Metric,
-  metric,
+  metricOf,
   STARTED,
   type Text,
-  type Timed,
-  timedRows,
+  timedColumns,
   wordReader,
 } from "./select.ts";
 
 const LARGE = 30_000_000;
 const TOKENS = ["input_tokens", "cached_input_tokens", "output_tokens", "reasoning_output_tokens", "total_tokens"];
-
-type Tokens = [session: Metric, input: Metric, cached: Metric, output: Metric, reasoning: Metric, total: Metric];
 
 /** When the rows of a table that began before an instant had all completed, by its index of completions. */
 export function completedBy({ database, projects }: Reading, table: string, instant: number): number {
@@ -42,38 +39,50 @@ export function finishedBy(reading: Reading, instant: number): string {
 }
 
 /** The rows of a table of usage whose session started in the span. */
-function sessionRows<Rest extends unknown[]>(reading: Reading, table: string, columns: string, condition: string) {
+function sessionColumns<Rest extends unknown[]>(reading: Reading, table: string, columns: string[], condition: string) {
   reading.database.need(table, "project_id", "session_id", "started_at", "finished_at", "total_tokens");
-  return timedRows<Rest>(
-    reading,
-    table,
-    "started_at",
-    columns,
-    `finished_at between :from and :finished and ${condition} and ${STARTED}`,
-    { ...boundsOf(reading), finished: finishedBy(reading, reading.span.to) },
-  );
+  const bounds = boundsOf(reading);
+  const finished = finishedBy(reading, reading.span.to);
+  const { where, parameters } =
+    table === EVENTS
+      ? eventsFinished(reading.database, stamp(reading.span.from), finished)
+      : { where: "finished_at between :from and :finished", parameters: { finished } };
+  return timedColumns<Rest>(reading, table, "started_at", columns, `${condition} and ${where} and ${STARTED}`, {
+    ...bounds,
+    ...parameters,
+  });
 }
 
 const AGENT_SESSION = `+phase_type = 'agent_session' and +${IN_PROJECTS}`;
 
-function tokenColumns({ database }: Reading, table: string): string {
-  return ["session_id", ...TOKENS.map((column) => metric(database.optional(table, column)))].join(", ");
-}
-
-function sessionOf([project, at, session, input, cached, output, reasoning, total]: Timed<[...Tokens, ...unknown[]]>) {
-  return { project, at, session, input, cached, output, reasoning, total };
+/** Each session's tokens, and a column of `more` about it. */
+function tokensIn(reading: Reading, table: string, condition: string, more: string[] = []) {
+  const columns = ["session_id", ...[...TOKENS, ...more].map((column) => reading.database.optional(table, column))];
+  const [projects, starts, ids, input, cached, output, reasoning, total, further] = sessionColumns<
+    [Metric, unknown, unknown, unknown, unknown, unknown, Text?]
+  >(reading, table, columns, condition);
+  const sessions = projects.map((project, index): ReportDatasets["sessions"] => ({
+    project,
+    at: starts[index] as number,
+    session: ids[index] ?? null,
+    input: metricOf(input[index]),
+    cached: metricOf(cached[index]),
+    output: metricOf(output[index]),
+    reasoning: metricOf(reasoning[index]),
+    total: metricOf(total[index]),
+  }));
+  return { sessions, further };
 }
 
 export function selectSessions(reading: Reading): ReportDatasets["sessions"][] {
   reading.database.need(EVENTS, "phase_type");
-  return sessionRows<Tokens>(reading, EVENTS, tokenColumns(reading, EVENTS), AGENT_SESSION).map(sessionOf);
+  return tokensIn(reading, EVENTS, AGENT_SESSION).sessions;
 }
 
 export function selectUsage(reading: Reading): ReportDatasets["usage"][] {
   const words = wordReader();
-  const columns = `${tokenColumns(reading, "usage_events")}, ${reading.database.optional("usage_events", "model")}`;
-  const rows = sessionRows<[...Tokens, model: Text]>(reading, "usage_events", columns, IN_PROJECTS);
-  return rows.map((row) => Object.assign(sessionOf(row), { model: words(row[8]) }));
+  const { sessions, further: models } = tokensIn(reading, "usage_events", IN_PROJECTS, ["model"]);
+  return sessions.map((session, index) => Object.assign(session, { model: words(models?.[index] ?? null) }));
 }
 
 export function selectLargeSessions(reading: Reading): ReportDatasets["largeSessions"][] {
@@ -89,24 +98,26 @@ export function selectLargeSessions(reading: Reading): ReportDatasets["largeSess
   const ofAttempt = (column: string) => `(select ${column} from ${ATTEMPTS} w where w.id = ${attempt})`;
   type Rest = [Text, Metric, Text, number, Metric, Metric, Metric, Text, Text, Text];
   // A phase event's own count of turns is always 1.
-  return sessionRows<Rest>(
-    reading,
-    EVENTS,
-    `${itemName(database, EVENTS)}, session_id, ${ofSession("agent_role")}, total_tokens, ${ofSession("turns")}, duration_seconds,
-     ${database.optional(EVENTS, "model_context_window")}, ${["lane", "terminal_state", "error_class"].map(ofAttempt).join(", ")}`,
-    `${metric("total_tokens")} > ${LARGE} and ${AGENT_SESSION}`,
-  ).map(([project, at, item, session, role, total, turns, seconds, context, lane, state, errorClass]) => ({
-    project,
-    at,
-    item,
-    session,
-    role: words(role),
-    total,
-    turns,
-    seconds,
-    context,
-    lane: words(lane),
-    state: words(state),
-    class: words(errorClass),
-  }));
+  const columns = [
+    ...[itemName(database, EVENTS), "session_id", ofSession("agent_role"), "total_tokens", ofSession("turns")],
+    ...["duration_seconds", database.optional(EVENTS, "model_context_window")],
+    ...["lane", "terminal_state", "error_class"].map(ofAttempt),
+  ];
+  const large = `total_tokens > ${LARGE} and typeof(total_tokens) in ('integer', 'real') and ${AGENT_SESSION}`;
+  return rowsOf(sessionColumns<Rest>(reading, EVENTS, columns, large)).map(
+    ([project, at, item, session, role, total, turns, seconds, context, lane, state, errorClass]) => ({
+      project,
+      at,
+      item,
+      session,
+      role: words(role),
+      total,
+      turns,
+      seconds,
+      context,
+      lane: words(lane),
+      state: words(state),
+      class: words(errorClass),
+    }),
+  );
 }

@@ -1,6 +1,5 @@
 import { inSpan, type ReportDatasets } from "../../../reports/datasets.ts";
-import { perGroup } from "../../../reports/totals.ts";
-import { IN_PROJECTS, laneEventsNear } from "../bounds.ts";
+import { closeTogether, IN_PROJECTS, laneEventsNear } from "../bounds.ts";
 import { itemName, millis } from "../database.ts";
 import type { Reading } from "../history.ts";
 import {
@@ -12,9 +11,12 @@ import {
   type Metric,
   STARTED,
   type Text,
+  timedColumns,
   timedRows,
   wordReader,
 } from "./select.ts";
+
+type Refusal = ReportDatasets["refusals"];
 
 export function selectDispatches(reading: Reading): ReportDatasets["dispatches"][] {
   const { database, span } = reading;
@@ -22,8 +24,12 @@ export function selectDispatches(reading: Reading): ReportDatasets["dispatches"]
   const words = wordReader();
   return attemptRows<[end: Metric, item: Text, lane: Text, reclaimed: Metric]>(
     reading,
-    `${millis("coalesce(completed_at, lease_expires_at, heartbeat_at)")}, ${itemName(database, ATTEMPTS)}, lane,
-     ${database.optional(ATTEMPTS, "error_class")} in ('service_restart', 'lease_expired')`,
+    [
+      millis("coalesce(completed_at, lease_expires_at, heartbeat_at)"),
+      itemName(database, ATTEMPTS),
+      "lane",
+      `${database.optional(ATTEMPTS, "error_class")} in ('service_restart', 'lease_expired')`,
+    ],
     "true",
   )
     .map(([project, at, end, item, lane, reclaimed]) => ({
@@ -43,7 +49,7 @@ export function selectCodeAttempts(reading: Reading): ReportDatasets["codeAttemp
   database.need(ATTEMPTS, "worker_type", "worker_host", "heartbeat_at", "identifier");
   return attemptRows<[end: Metric, item: Text, worker: string]>(
     reading,
-    `${millis("coalesce(completed_at, heartbeat_at)")}, identifier, ifnull(worker_host, '')`,
+    [millis("coalesce(completed_at, heartbeat_at)"), "identifier", "ifnull(worker_host, '')"],
     "worker_type in ('agent', 'code', 'rework', 'implementation')",
   )
     .map(([project, at, end, item, worker]) => ({ project, at, until: Math.max(at, end ?? at), item, worker }))
@@ -51,24 +57,37 @@ export function selectCodeAttempts(reading: Reading): ReportDatasets["codeAttemp
 }
 
 /** By `reason`, since `wait_reason` can be prose. A poll refuses many issues in one second. */
-export function selectRefusals(reading: Reading): ReportDatasets["refusals"][] {
+export function selectRefusals(reading: Reading): Refusal[] {
   const { database } = reading;
   database.need(DECISIONS, "project_id", "result", "reason", "decision_at");
   const words = wordReader();
-  const rows = timedRows<[reason: Text]>(
+  const conditions = [IN_PROJECTS, "decision_at >= :from", "decision_at < :to"];
+  const { where, parameters } = closeTogether(database, DECISIONS, conditions, boundsOf(reading));
+  const [projects, times, reasons] = timedColumns<[reason: Text]>(
     reading,
     DECISIONS,
     "decision_at",
-    `coalesce(nullif(reason, ''), ${database.optional(DECISIONS, "wait_reason")})`,
-    `${IN_PROJECTS} and decision_at >= :from and decision_at < :to and result = 'skipped'`,
-    boundsOf(reading),
+    [`coalesce(nullif(reason, ''), ${database.optional(DECISIONS, "wait_reason")})`],
+    `${where} and result = 'skipped'`,
+    parameters,
   );
-  return perGroup(rows, [(row) => row[0], (row) => row[2], (row) => row[1]], (group, [project, at, reason]) => ({
-    project,
-    at,
-    reason: words(reason),
-    count: group.length,
-  }));
+  const rows: Refusal[] = [];
+  // A second's decisions come together, so a row is counted up for as long as its second lasts.
+  const latest = new Map<string, Map<Text, Refusal>>();
+  times.forEach((at, index) => {
+    const project = projects[index] as string;
+    const reason = words(reasons[index] ?? null);
+    const ofProject = latest.get(project) ?? new Map<Text, Refusal>();
+    const row = ofProject.get(reason);
+    if (row?.at === at) {
+      row.count++;
+      return;
+    }
+    const next = { project, at, reason, count: 1 };
+    rows.push(next);
+    latest.set(project, ofProject.set(reason, next));
+  });
+  return rows;
 }
 
 export function selectBlocks(reading: Reading): ReportDatasets["blocks"][] {
@@ -77,7 +96,7 @@ export function selectBlocks(reading: Reading): ReportDatasets["blocks"][] {
   const { where, parameters } = laneEventsNear(database, span, projects, (lane) => lane === "blocked");
   const words = wordReader();
   const entered = `${where} and status = 'entered' and ${STARTED}`;
-  return timedRows<[reason: Text]>(reading, EVENTS, "started_at", "reason", entered, parameters).map(
+  return timedRows<[reason: Text]>(reading, EVENTS, "started_at", ["reason"], entered, parameters).map(
     ([project, at, reason]) => ({ project, at, reason: words(reason) }),
   );
 }
