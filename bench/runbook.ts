@@ -34,6 +34,8 @@ export function byHand(path, report, { from, to }) {
     sql.replace(/'\d{4}-\d\d-\d\dT00:00:00Z'/g, `'${iso(from)}'`).replaceAll("'now'", `'${iso(to)}'`);
   const [, query] = /\n\n((?:with|select)\b[^;]*);/i.exec(text.slice(text.indexOf(`\n${HEADINGS[report]}`)));
   const db = new Database(path, { readonly: true });
+  // SQLite's own default, as in its shell; this library's larger one slows a scan down.
+  db.pragma("cache_size = -2000");
   for (const [view] of text.matchAll(/^create temp view[^;]*/gm)) db.exec(dated(view));
   const rows = db.prepare(dated(query)).all();
   db.close();
