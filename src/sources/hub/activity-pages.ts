@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { Span } from "../../evidence/span.ts";
-import { DAY } from "../../input/duration.ts";
+import { DAY, HOUR } from "../../input/duration.ts";
 import { messageOf } from "../../input/error.ts";
 import { activity } from "./answers.ts";
 import { type Client, PAGE, refusedWith } from "./client.ts";
@@ -11,6 +11,8 @@ export type Page = z.infer<typeof activity> & { full: boolean };
 
 /** The Hub takes spans of up to 90 days. */
 const WIDEST = 89 * DAY;
+/** A span that may be crowded is narrowed this far. */
+const NARROWEST = HOUR;
 /** The Hub halves a list until its answer fits 256 KiB, so an answer well under half of that was not shortened. */
 const UNSHORTENED = 100 * 1024;
 const NO_RUNNER = "runner_none";
@@ -39,12 +41,12 @@ export async function askActivity(
 export async function walk(hub: Hub, project: Project, { from, to: end }: Span) {
   const { now, replay } = hub.around;
   const pages: Page[] = [];
-  let to = end;
+  let [to, width] = [end, WIDEST];
   try {
     while (to > from) {
-      const start = Math.max(from, to - WIDEST);
+      const start = Math.max(from, to - width);
       // The Hub refuses an end that its own clock has not reached.
-      const atPresent = pages.length === 0 && end > now - SETTLES_AFTER;
+      const atPresent = to === end && end > now - SETTLES_AFTER;
       let asked = { from: start, to: atPresent && !replay ? undefined : to };
       const page = await askActivity(hub.client, project, asked).catch((error) => {
         if (!atPresent || !replay || !refusedWith(error, 422)) throw error;
@@ -53,8 +55,10 @@ export async function walk(hub: Hub, project: Project, { from, to: end }: Span) 
       });
       pages.push(page);
       const reach = await reachOf(page, { from: start, to }, () => isUncrowded(hub.client, project, asked));
-      if (reach >= to) return { pages, rest: { from, to } };
-      to = reach;
+      if (reach === null && (page.full || to - start <= NARROWEST)) return { pages, rest: { from, to } };
+      if (reach === null) width = Math.max(NARROWEST, Math.floor((to - start) / 4));
+      if (reach === start) width = Math.min(WIDEST, 2 * width);
+      to = reach ?? to;
     }
   } catch (error) {
     return { pages, rest: { from, to }, cause: messageOf(error) };
@@ -63,16 +67,21 @@ export async function walk(hub: Hub, project: Project, { from, to: end }: Span) 
 }
 
 /**
- * How far back a page vouches for its span. The Hub picks an organization's newest 10,000 attempts before it picks the
- * project's, and `partial` does not tell that cut from a missing timing. So a partial page reaches only to its oldest row.
+ * How far back a page vouches for its span; null for none of it. The Hub picks an organization's newest 10,000 attempts
+ * before it picks the project's, and `partial` does not tell that cut from a missing timing. So a partial page reaches
+ * only to its oldest row, unless the organization was `uncrowded`.
  */
-async function reachOf(page: Page, { from, to }: Span, uncrowded: () => Promise<boolean>): Promise<number> {
-  const oldest = (rows: Page["finished"]) => Math.min(...rows.map(({ finished_at }) => finished_at)) + 1;
+async function reachOf(page: Page, { from, to }: Span, uncrowded: () => Promise<boolean>): Promise<number | null> {
+  // The oldest millisecond may hold more than the page shows.
+  const reachBy = (rows: Page["finished"]) => {
+    const reach = Math.min(to, ...rows.map(({ finished_at }) => finished_at + 1));
+    return reach < to ? reach : null;
+  };
   if (!page.partial && !page.full) return from;
   // An attempt whose lease has lapsed comes from another list than the 10,000, and so may be older than their cut.
-  const sure = oldest(page.finished.filter(({ outcome }) => outcome !== "interrupted"));
-  if (sure < to || (page.partial && !(await uncrowded()))) return sure;
-  return page.full || oldest(page.finished) < to ? oldest(page.finished) : from;
+  const sure = reachBy(page.finished.filter(({ outcome }) => outcome !== "interrupted"));
+  if (sure !== null || (page.partial && !(await uncrowded()))) return sure;
+  return reachBy(page.finished) ?? (page.full ? null : from);
 }
 
 /**

@@ -5,6 +5,7 @@ import { keptRows } from "../kept/remote.ts";
 import type { Shape } from "../kept/shapes.ts";
 import { type Page, walk } from "./activity-pages.ts";
 import type { Found, Hub, Project } from "./hub.ts";
+import { noteArchived } from "./items.ts";
 
 /** An attempt as the Hub's lists show it. `ended` is null while it runs. */
 export type Summary = {
@@ -20,7 +21,7 @@ export type Summary = {
 };
 
 const OLDEST = 400 * DAY;
-/** What ended after a replay's present was still active then, so this look ahead can miss no failure. */
+/** What ended after a replay's present was still active then, so the replay misses no failure by this limit. */
 const PAST_REPLAY = 6 * HOUR;
 
 const BY_FINISH: Shape<Summary> = { extent: ({ ended }) => ({ from: ended ?? 0, to: (ended ?? 0) + 1 }) };
@@ -45,6 +46,7 @@ export async function readActivity(hub: Hub, project: Project, span: Span): Prom
   const running: Summary[] = [];
   const doubts: number[] = [];
   const download = async (asked: { span: Span }) => {
+    await noteArchived(hub, project, asked.span);
     const { pages, rest, cause } = await walk(hub, project, asked.span);
     running.push(...(pages[0]?.running ?? []).map((row) => summaryOf(project, row, null, "running")));
     if (rest && !cause) doubts.push(rest.to);

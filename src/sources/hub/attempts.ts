@@ -9,7 +9,7 @@ import type { Query } from "../source.ts";
 import { readActivity, type Summary } from "./activity.ts";
 import { attempt, type HubAttempt } from "./answers.ts";
 import { byProject, type Found, gather, type Hub, type Project, routeIn, withWhole } from "./hub.ts";
-import { itemsAtWork, itemsTouched, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
+import { itemsAtWork, itemsOnceArchived, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
 
 /** An attempt whose lease ran out is `interrupted`, which a Detent host records as abandoned. */
 const OUTCOMES = new Map<string, Outcome>([
@@ -27,18 +27,30 @@ const SUMMARY: Shape<Summary> = {
   unsettled: ({ ended }) => ended === null,
 };
 
-/** An item's attempts in full, as of `to`. */
-export function attemptsOf(hub: Hub, ref: Ref, to: number): Promise<HubAttempt[]> {
-  return keptOfItem(hub, ref, "attempts", to, async () => {
+/** An item's attempts in full, as of `to`. With `ends`, a kept list in which one still runs is read again. */
+export function attemptsOf(hub: Hub, ref: Ref, to: number, ends = false): Promise<HubAttempt[]> {
+  const download = async () => {
     const path = await pathOf(hub, ref, "attempts");
     return path ? hub.client.list(routeIn(ref.project, path, "an item's attempts", attempt)) : [];
-  });
+  };
+  return keptOfItem(
+    hub,
+    ref,
+    "attempts",
+    to,
+    download,
+    (all) => ends && all.some(({ status }) => status === "running"),
+  );
 }
 
 /** Summaries of all attempts, then the details of only those items that have a failed one. */
 export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt>> {
   const download = (asked: Query) => byProject(hub, asked, (project, span) => summariesOf(hub, project, span));
-  const read = await keptRows(["attempt summaries"], SUMMARY, download, hub.keeping, hub.around)(query);
+  // A replay looks only so far ahead for its attempts' ends, so what it finds must not answer a later command.
+  const shelves = hub.around.replay
+    ? ([`summaries at ${hub.around.now}`, "attempt summaries"] as const)
+    : (["attempt summaries"] as const);
+  const read = await keptRows(shelves, SUMMARY, download, hub.keeping, hub.around)(query);
   const flaws: (Cause & { project: string })[] = [];
   const rows = await Promise.all(
     read.rows
@@ -60,19 +72,13 @@ export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt
 }
 
 async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
-  // Activity leaves out the attempts of archived items.
-  const archived = await summariesByItem(
-    hub,
-    span,
-    itemsTouched(hub, project, span).then((refs) => refs.filter(({ listed }) => listed?.archived)),
-    ({ listed }) => listed?.updated_at ?? hub.around.now,
-  );
+  const archived = await summariesByItem(hub, span, itemsOnceArchived(hub, project, span));
   // After those, since it can stop halfway and still cover something.
   const { doubtedTo, ...listed } = await readActivity(hub, project, span);
   const found = [archived, listed];
   if (doubtedTo !== undefined) {
     const doubted = { from: span.from, to: Math.min(span.to, doubtedTo) };
-    found.unshift(await summariesByItem(hub, doubted, itemsAtWork(hub, project, doubted), () => doubtedTo));
+    found.unshift(await summariesByItem(hub, doubted, itemsAtWork(hub, project, doubted)));
   }
   const rows = new Map(found.flatMap((each) => each.rows).map((row) => [row.attemptId, row]));
   return {
@@ -81,15 +87,12 @@ async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Foun
   };
 }
 
-/** Summaries from each item's own list of attempts, as of the time that `knownTo` gives for it. */
-async function summariesByItem(
-  hub: Hub,
-  span: Span,
-  refs: Promise<Ref[]>,
-  knownTo: (ref: Ref) => number,
-): Promise<Found<Summary>> {
+/** Summaries from each item's own list of attempts. */
+async function summariesByItem(hub: Hub, span: Span, refs: Promise<Ref[]>): Promise<Found<Summary>> {
+  // An archived item gets no further attempt.
+  const knownTo = ({ listed }: Ref) => (listed?.archived ? Math.min(span.to, listed.updated_at) : span.to);
   const summariesOfItem = async (ref: Ref) =>
-    (await attemptsOf(hub, ref, knownTo(ref))).map((row): Summary => {
+    (await attemptsOf(hub, ref, knownTo(ref), true)).map((row): Summary => {
       const state = row.outcome || (row.status === "running" && ref.listed?.archived ? "interrupted" : row.status);
       return {
         ...nameOf(ref),

@@ -40,12 +40,29 @@ export function itemsTouched(hub: Hub, project: Project, { from, to }: Span): Pr
 
 /** Those not archived that may have been worked on in a span. An attempt need not change its item, so every open one may. */
 export async function itemsAtWork(hub: Hub, project: Project, { from, to }: Span): Promise<Ref[]> {
+  // A list leaves out the items of workspaces unless asked, and activity does not.
   const query = { archived: undefined, include: "workspace", created_before: iso(to + 999) };
   return (await listItems(hub, project, query)).filter(({ listed }) => !listed?.terminal || listed.updated_at >= from);
 }
 
-function keyFor(hub: Hub, { project, number }: Ref, what: string): string {
-  return prefixOf("read", [hub.config.url, hub.config.organization, project.id], what) + number;
+function keyFor(hub: Hub, { project, number }: { project: Project; number?: number }, what: string): string {
+  return prefixOf("read", [hub.config.url, hub.config.organization, project.id], what) + (number ?? "");
+}
+
+/** Activity leaves out the attempts of archived items, so what is kept of it lacks them even after they are restored. */
+export async function noteArchived(hub: Hub, project: Project, span: Span): Promise<void> {
+  const [refs, keep] = [await itemsTouched(hub, project, span), await hub.around.keep()];
+  const key = keyFor(hub, { project }, "archived");
+  const noted = new Set(keep.get<number[]>(key));
+  const added = refs.filter(({ listed, number }) => listed?.archived && !noted.has(number));
+  if (added.length > 0) keep.put(key, [...noted, ...added.map(({ number }) => number)]);
+}
+
+/** The items touched in a span that are archived, or were when `noteArchived` looked. */
+export async function itemsOnceArchived(hub: Hub, project: Project, span: Span): Promise<Ref[]> {
+  const [refs, keep] = [await itemsTouched(hub, project, span), await hub.around.keep()];
+  const noted = new Set(keep.get<number[]>(keyFor(hub, { project }, "archived")));
+  return refs.filter(({ listed, number }) => listed?.archived || noted.has(number));
 }
 
 /** The path of something that belongs to an item; null if the Hub has no such item. */
@@ -61,17 +78,18 @@ export async function pathOf(hub: Hub, ref: Ref, tail: string): Promise<string |
   return `work-items/${id}/${tail}`;
 }
 
-/** Something about an item, downloaded again only if it may have changed before `to`. */
+/** Something about an item, downloaded again only if it may have changed before `to`, or is still `open`. */
 export async function keptOfItem<T>(
   hub: Hub,
   ref: Ref,
   what: string,
   to: number,
   download: () => Promise<T>,
+  open?: (value: T) => boolean,
 ): Promise<T> {
   const [keep, key] = [await hub.around.keep(), keyFor(hub, ref, what)];
   const held = keep.get<{ at: number; value: T }>(key);
-  if (held && held.at - SETTLES_AFTER >= to) return held.value;
+  if (held && held.at - SETTLES_AFTER >= to && !open?.(held.value)) return held.value;
   return hub.once(key, async () => {
     const value = await download();
     keep.put(key, { at: hub.around.now, value });

@@ -52,6 +52,43 @@ describe("attempts", () => {
     expect((await sinceThen()).rows).toMatchObject([{ class: "runner_error", failures: [{ text: "disk full" }] }]);
   });
 
+  test("a replay leaves out no attempt of a later command, nor of a later replay", async () => {
+    const { read } = await serve({
+      items: [item(1, { attempts: [tried(at(23), { ended: at(32), outcome: "failed" })] })],
+    });
+    await read("attempts", {}, { replay: at(25) });
+    expect((await read("attempts", {}, { replay: at(40) })).rows).toMatchObject([{ outcome: "failed" }]);
+    expect((await read("attempts")).rows).toMatchObject([{ outcome: "failed" }]);
+  });
+
+  test("an item that was archived when its days were passed over counts once it is restored", async () => {
+    const moves = [
+      { at: at(31), to: "Done" },
+      { at: now + HOUR, to: "Todo" },
+    ];
+    const attempts = [tried(at(30), { outcome: "failed" })];
+    const { hub, read } = await serve({ items: [item(1, { created: at(29), archived: true, moves, attempts })] });
+    expect((await read("attempts")).rows).toEqual([]);
+    hub.items[0].archived = false;
+    hub.now += 2 * HOUR;
+    expect((await read("attempts", { span: { from: at(24), to: at(48) } })).rows).toMatchObject([
+      { outcome: "failed" },
+    ]);
+  });
+
+  test("one that ran on past its item's end has its own outcome after the item is archived", async () => {
+    const attempts = [tried(now - 2 * HOUR, { outcome: "failed" }), tried(now - HOUR, { ended: now + MINUTE })];
+    const { hub, read } = await serve({
+      items: [item(1, { moves: [{ at: now - 20 * MINUTE, to: "Done" }], attempts })],
+    });
+    const outcomes = async () =>
+      (await read("attempts", { span: { from: now - 3 * HOUR, to: now } })).rows.map((row) => row.outcome);
+    expect(await outcomes()).toEqual(["failed", "active"]);
+    hub.items[0].archived = true;
+    hub.now += 100 * HOUR;
+    expect(await outcomes()).toEqual(["failed", "succeeded"]);
+  });
+
   test("the key is taken out of an error that quotes it", async () => {
     const attempts = [tried(at(1), { outcome: "failed", error: `denied for ${HUB_TOKEN}` })];
     const { read } = await serve({ items: [item(1, { attempts })] });
@@ -87,7 +124,7 @@ describe("activity that the Hub cuts short", () => {
 
   test("a failure behind other projects' attempts is read from its item, once", async () => {
     const shelved = item(2, { moves: [{ at: at(-0.5), to: "Done" }] });
-    const items = [crowd(12_000, at(2), HOUR), item(1, { attempts: [failure] }), shelved];
+    const items = [crowd(12_000, at(2), MINUTE), item(1, { attempts: [failure] }), shelved];
     const { hub, read, routes } = await serve({ items });
     expect(await read("attempts", { texts: true })).toMatchObject(found);
     expect(hub.requests.flatMap((request) => request.item ?? [])).toEqual(["wi_api_1"]);
@@ -95,14 +132,34 @@ describe("activity that the Hub cuts short", () => {
     expect(routes()).toEqual([]);
   });
 
+  test("a crowd that is spread over days is passed by narrower spans, without asking for any item", async () => {
+    const { read, routes } = await serve({
+      items: [crowd(120, at(2), 60 * HOUR), item(1, { attempts: [tried(at(1))] })],
+      population: 100,
+    });
+    expect(await read("attempts")).toMatchObject({ rows: [{ started: at(1) }], status: "complete" });
+    expect(routes()).not.toContain("attempts");
+    expect(routes().length).toBeLessThan(15);
+  });
+
+  test("more items than the budget allows are read on by the next command", async () => {
+    const idle = Array.from({ length: 60 }, (_, index) => item(index + 2));
+    const items = [crowd(60, at(30), 0), ...idle, item(1, { attempts: [failure] })];
+    const { hub, read } = await serve({ items, population: 50 });
+    const statuses = [];
+    for (let command = 0; command < 4; command++, hub.now += HOUR)
+      statuses.push((await read("attempts", {}, { budget: 50 })).status);
+    expect([statuses[0], statuses[3]]).toEqual(["unavailable", "complete"]);
+  });
+
   test("an older attempt whose lease lapsed does not vouch for the time after it", async () => {
     const attempts = [tried(at(0.5), { outcome: "interrupted", lapsed: true }), failure];
-    const { read } = await serve({ items: [crowd(60, at(2), HOUR), item(1, { attempts })], population: 50 });
+    const { read } = await serve({ items: [crowd(60, at(2), 0), item(1, { attempts })], population: 50 });
     expect((await read("attempts")).rows.map(({ started }) => started)).toEqual([at(0.5), at(1.5)]);
   });
 
   test("if the items cannot be read either, it is a gap", async () => {
-    const { hub, read } = await serve({ items: [crowd(60, at(2), HOUR), item(1)], population: 50 });
+    const { hub, read } = await serve({ items: [crowd(60, at(2), 0), item(1)], population: 50 });
     hub.meddle = ({ route }) => (route === "attempts" ? { status: 503, body: {} } : null);
     expect((await read("attempts")).gaps).toMatchObject([{ cause: "the Hub answered 503 for an item's attempts" }]);
     hub.meddle = null;
@@ -143,7 +200,7 @@ describe("activity that the Hub cuts short", () => {
     const attempt = fc.tuple(minute, ending).map(([after, rest]) => tried(span.from + after * MINUTE, rest));
     const histories = fc.record({
       own: fc.array(fc.array(attempt, { maxLength: 25, size: "max" }), { minLength: 1, maxLength: 4 }),
-      crowds: fc.array(fc.tuple(fc.nat(60), minute), { maxLength: 3 }),
+      crowds: fc.array(fc.tuple(fc.nat(60), minute, fc.constantFrom(0, 9 * HOUR)), { maxLength: 3 }),
       title: fc.constantFrom("", "t".repeat(9000)),
       population: fc.integer({ min: 5, max: 120 }),
       longHistories: fc.boolean(),
@@ -152,7 +209,7 @@ describe("activity that the Hub cuts short", () => {
       fc.asyncProperty(histories, async ({ own, crowds, title, ...settings }) => {
         const items = [
           ...own.map((attempts, index) => item(index + 1, { attempts, title })),
-          ...crowds.map(([count, after]) => crowd(count, span.from + after * MINUTE, HOUR)),
+          ...crowds.map(([count, after, length]) => crowd(count, span.from + after * MINUTE, length)),
         ];
         const { rows, status } = await (await serve({ items, ...settings })).read("attempts");
         const starts = (all) => all.map(({ started }) => started).filter((time) => time >= span.from && time < span.to);

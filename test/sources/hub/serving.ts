@@ -19,15 +19,15 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
-/** A Hub, and `reader()` for each command that is given on one store. */
+/** A Hub, and `reader()` for each command that is given on one store. Its `replay` is a time. */
 export async function serve(settings) {
   const hub = await startHub({ now, projects: ["api"], ...settings });
   running.push(hub);
   vi.stubEnv("HUB_TOKEN", HUB_TOKEN);
   const keep = bufferedKeep(openStore(join(scratch(), "state.db")));
-  const reader = async (config = {}) => {
+  const reader = async ({ replay, ...config } = {}) => {
     hub.requests.length = 0;
-    const around = { now: hub.now, replay: false, keep: async () => keep, progress() {} };
+    const around = { now: replay ?? hub.now, replay: replay !== undefined, keep: async () => keep, progress() {} };
     return (await openHub("cloud", hubSource.parse({ ...hub.source, ...config }), around)).readers[0];
   };
   const read = async (dataset, query = {}, config = {}) => {
