@@ -92,6 +92,18 @@ test("a start that cannot be read is a gap, not a part of a sum", async () => {
   });
 });
 
+test("ids that jump by billions change no total", async () => {
+  const { json } = fleet({
+    a({ attempt, session, db }) {
+      session({ started: at(1), total: 10, attempt: attempt({ started: at(1) }) });
+      const id = attempt({ id: 1e10, started: at(2) });
+      db.exec("insert into codex_sessions (id) values (20000000000)");
+      session({ started: at(2), total: 5, attempt: id });
+    },
+  });
+  expect((await json("token-sources")).rows).toMatchObject([{ attempts: 2, sum_pe_tokens: 15 }]);
+});
+
 test("a lane move that is backdated into the window changes no total", async () => {
   const { json } = fleet({
     a({ spend, lane }) {

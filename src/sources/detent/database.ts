@@ -9,7 +9,7 @@ import { connectTo, SqliteError } from "./connection.ts";
 
 const BUSY_TIMEOUT = 2000;
 
-/** `columns` shares a run of so many ids with a second thread, which takes 40 ms to start. */
+/** A shorter run is read before a second thread has started. */
 const LONG_RUN = 25_000;
 const PARTS = 24;
 
@@ -17,11 +17,14 @@ export type Parameters = Record<string, string | number | null>;
 
 export type Columns<Row extends unknown[]> = { [Index in keyof Row]: Row[Index][] };
 
-/** One consistent, read-only view of a host's history. Its tables and columns differ by Detent's version. */
+/** A read-only view of a host's history. Its tables and columns differ by Detent's version. */
 export type Database = {
   /** Rows as arrays, in the order of the selected columns. */
   rows: <Row extends unknown[]>(sql: string, parameters?: Parameters) => Row[];
-  /** The same by column and in any order, for thousands of rows: JSON texts cross into JavaScript faster than values do. */
+  /**
+   * The same by column and in any order, for thousands of rows: JSON texts cross into JavaScript faster than values do.
+   * If `from` holds a long `inRun`, a second thread reads part of it, from a snapshot of its own.
+   */
   columns: <Row extends unknown[]>(columns: readonly string[], from: string, parameters?: Parameters) => Columns<Row>;
   /** The first column of the first row; null without one. */
   value: <T>(sql: string, parameters?: Parameters) => T | null;

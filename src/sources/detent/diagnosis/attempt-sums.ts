@@ -1,21 +1,11 @@
 import { SECOND } from "../../../input/duration.ts";
 import type { Need } from "../../../reports/datasets.ts";
-import { attemptsNear, type Bound } from "../bounds.ts";
+import { attemptsNear } from "../bounds.ts";
 import { joined } from "../database.ts";
 import type { Reading } from "../history.ts";
 import { fieldsOf, type Own, ownColumns, type Spent, spentOf } from "./attempt-tokens.ts";
 import { ledgerOf } from "./ledger.ts";
-import {
-  ATTEMPTS,
-  boundsOf,
-  LISTED,
-  type Metric,
-  metricOf,
-  STARTED,
-  type Text,
-  timedColumns,
-  wordReader,
-} from "./select.ts";
+import { ATTEMPTS, LISTED, type Metric, metricOf, STARTED, type Text, timedColumns, wordReader } from "./select.ts";
 
 /** `project` is null for an attempt whose start is unreadable, or not in the span. */
 type Brief = [id: number, named: Metric, project: Text, ...needed: unknown[]];
@@ -35,10 +25,11 @@ export function summed(reading: Reading, needs: readonly Need[]): Spent[] {
     ...needs.map((need) => fields[need]),
   ];
   const edges = { first: Math.ceil(span.from / SECOND), last: Math.ceil(span.to / SECOND) - 1 };
-  const read = ({ where, parameters }: Bound, condition: string) =>
-    database.columns<Brief>(columns, `${ATTEMPTS} where ${where} and ${condition}`, { ...parameters, ...edges });
-  const [inOrder, outOfOrder] = attemptsNear(reading, span);
-  const [ids, named, projects, ...needed] = joined<Brief>([read(inOrder, "true"), read(outOfOrder, STARTED)]);
+  const [ids, named, projects, ...needed] = joined<Brief>(
+    attemptsNear(reading, span).map(({ where, parameters }) =>
+      database.columns<Brief>(columns, `${ATTEMPTS} where ${where} and ${STARTED}`, { ...parameters, ...edges }),
+    ),
+  );
   const [states, classes, metrics] = NEEDS.map((need) => needed[needs.indexOf(need)]);
   const ledger = ledgerOf(reading, ids, named);
   const words = wordReader();
@@ -68,13 +59,8 @@ export function summed(reading: Reading, needs: readonly Need[]): Spent[] {
     row.recorded += recorded;
     if (own !== null) row.metrics = (row.metrics ?? 0) + own;
   }
-  const others = timedColumns<Own>(
-    reading,
-    ATTEMPTS,
-    "started_at",
-    ownColumns(reading),
-    `id ${LISTED} and ${STARTED}`,
-    { ...boundsOf(reading), ids: JSON.stringify(rest) },
-  );
+  const others = timedColumns<Own>(reading, ATTEMPTS, "started_at", ownColumns(reading), `id ${LISTED}`, {
+    ids: JSON.stringify(rest),
+  });
   return [...[...sums.values()].flat(), ...spentOf(reading, others, ledger)];
 }

@@ -7,6 +7,7 @@ import type { Reading } from "../history.ts";
 export const ATTEMPTS = "work_attempts";
 export const DECISIONS = "scheduler_decisions";
 export const EVENTS = "workflow_phase_events";
+export const SESSIONS = "codex_sessions";
 
 /** SQL that holds a value to the JSON list in `:ids`. */
 export const LISTED = "in (select value from json_each(:ids))";

@@ -9,6 +9,7 @@ import {
   EVENTS,
   type Metric,
   metricOf,
+  SESSIONS,
   STARTED,
   type Text,
   timedColumns,
@@ -34,7 +35,7 @@ export function completedBy({ database, projects }: Reading, table: string, inst
 
 /** When every session that began before an instant had finished. Only finishes are indexed, so this bounds a read. */
 export function finishedBy(reading: Reading, instant: number): string {
-  const end = completedBy(reading, "codex_sessions", instant) + DAY;
+  const end = completedBy(reading, SESSIONS, instant) + DAY;
   return stamp(reading.replay ? Math.min(end, reading.now) : end);
 }
 
@@ -88,11 +89,11 @@ export function selectUsage(reading: Reading): ReportDatasets["usage"][] {
 export function selectLargeSessions(reading: Reading): ReportDatasets["largeSessions"][] {
   const { database } = reading;
   database.need(EVENTS, "phase_type", "identifier", "duration_seconds");
-  database.need("codex_sessions", "agent_role");
+  database.need(SESSIONS, "agent_role");
   database.need(ATTEMPTS, "identifier", "lane", "error_class", "detent_session_id");
   const words = wordReader();
   const ofSession = (column: string) =>
-    `(select ${database.optional("codex_sessions", column, "s")} from codex_sessions s where s.id = e.session_id)`;
+    `(select ${database.optional(SESSIONS, column, "s")} from ${SESSIONS} s where s.id = e.session_id)`;
   const attempt = `coalesce(${ofSession("work_attempt_id")}, (select a.id from ${ATTEMPTS} a
     where a.project_id = e.project_id and a.identifier is e.identifier and +a.detent_session_id = e.session_id))`;
   const ofAttempt = (column: string) => `(select ${column} from ${ATTEMPTS} w where w.id = ${attempt})`;

@@ -18,7 +18,8 @@ export function selectRestarts(reading: Reading): ReportDatasets["restarts"][] {
     [...ownColumns(reading), millis("completed_at")],
     `${restarted} and ${STARTED}`,
   );
-  return spentOf(reading, columns).map((spent, index) => ({ ...spent, ended: columns[8][index] ?? spent.at }));
+  const ends = columns.at(-1) as Metric[];
+  return spentOf(reading, columns).map((spent, index) => ({ ...spent, ended: ends[index] ?? spent.at }));
 }
 
 export function selectHeads(reading: Reading): ReportDatasets["heads"][] {
@@ -31,7 +32,7 @@ export function selectHeads(reading: Reading): ReportDatasets["heads"][] {
     [...ownColumns(reading), "lane", head],
     STARTED,
   );
-  const [lanes, heads] = [columns[8], columns[9]];
+  const [lanes, heads] = columns.slice(-2) as [Text[], unknown[]];
   return spentOf(reading, columns)
     .map((spent, index) =>
       Object.assign(spent, { lane: words(lanes[index] ?? null), head: String(heads[index] || "") }),
