@@ -8,6 +8,7 @@ import { within } from "../../src/evidence/span.ts";
 import { DAY, HOUR, MINUTE } from "../../src/input/duration.ts";
 import { iso } from "../../src/input/time.ts";
 import { readAll } from "../../src/sources/read.ts";
+import { openDesk } from "../support/desk.ts";
 import { recovery, recoveryJson, scratch } from "../support/terminal.ts";
 import { HISTORY, SECRET, tableOf } from "./contract-history.ts";
 
@@ -155,6 +156,35 @@ export function sourceContract(title, serve, traits = {}) {
       const plain = await recoveryJson([...COMPARE, "--source", path], { now });
       expect(verdicts(result)).toEqual(verdicts(plain));
       expect(verdicts(result)).toMatchObject({ repaired: "improved", regressed: "worse" });
+    });
+
+    test("verify tells the repaired project from the one that regressed", async () => {
+      const result = await run(recoveryJson, ["verify", ...COMPARE.slice(1)]);
+      const of = (name) => result.projects.find(({ project }) => project === name);
+      expect(of("repaired").claims.healthy.status).toBe("verified");
+      expect(of("regressed")).toMatchObject({ recovered: false, claims: { healthy: { status: "refuted" } } });
+      expect(result.recovered).toBe(false);
+    });
+
+    test(
+      texts ? "match counts a failure by its text" : "match does not claim that a failure never occurred",
+      async () => {
+        const { seen } = await run(recoveryJson, ["match", `push failed: status 504 with token ${SECRET}`]);
+        const failed = attempts.filter(({ outcome }) => outcome === "failed");
+        expect(seen?.count ?? null).toBe(texts ? failed.length : null);
+      },
+    );
+
+    test("a watch's round gives the same verdicts", async () => {
+      const config = configured({ ...served.source, repos: ["acme/ops"] });
+      const { RECOVERY_DB: store, GITHUB_API_URL: github } = served.env ?? {};
+      const desk = openDesk(scratch(), { now: now - 30 * MINUTE, config, store }, github);
+      await desk.say(`/recovery rollout --source history --at ${iso(at)} --window 24h\n/recovery watch 20m`);
+      desk.now = now;
+      await desk.round();
+      const { checkedAt, verification } = desk.incident().verdict;
+      expect(checkedAt).toBe(now);
+      expect(verdicts(verification)).toMatchObject({ repaired: "improved", regressed: "worse" });
     });
   });
 }

@@ -14,9 +14,12 @@ import { simulateFleet } from "./incident.ts";
 
 export const issue = (number = 12) => ({ repoId: 1, repo: "acme/ops", number });
 
-/** Commands and rounds on a real store and a simulated fleet, committed as the server would, on a clock set by hand. */
+/**
+ * Commands and rounds on a real store and a simulated fleet, committed as the server would, on a clock set by hand.
+ * With `fleet.config`, on that file's sources instead, and with `fleet.store`, on that store.
+ */
 export function openDesk(folder, fleet, githubUrl = null) {
-  const path = join(folder, "state.db");
+  const path = fleet.store ?? join(folder, "state.db");
   let [store, config, comments] = [openStore(path), null, 0];
   async function commit(work) {
     const keep = bufferedKeep(store);
@@ -66,6 +69,7 @@ export function openDesk(folder, fleet, githubUrl = null) {
       return posts.filter(({ kind }) => kind === "once").map(({ body }) => body);
     },
   };
-  desk.simulate();
+  if (fleet.config) config = loadConfig(fleet.config);
+  else desk.simulate();
   return desk;
 }

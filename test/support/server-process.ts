@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
-const PROGRAM = fileURLToPath(new URL("../../dist/bin/recovery.js", import.meta.url));
+export const PROGRAM = fileURLToPath(new URL("../../dist/bin/recovery.js", import.meta.url));
 const SECRET = ["webhook", "secret", "of", "the", "tests"].join("-");
 const KEY = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" });
 

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -15,6 +16,7 @@ import { bufferedKeep } from "../../../src/store/kept.ts";
 import { detentHistory } from "../../support/fleet.ts";
 import { NEW_VERSION, simulateFleet } from "../../support/incident.ts";
 import { startPushServer, tokenOf } from "../../support/push.ts";
+import { PROGRAM, until } from "../../support/server-process.ts";
 import { recovery, recoveryJson, scratch } from "../../support/terminal.ts";
 import { configured } from "../contract.ts";
 import { SECRET } from "../contract-history.ts";
@@ -260,6 +262,29 @@ describe("a host that pushes", () => {
     const { status, err } = await attempt(words, env, at);
     expect([status, err]).toEqual([2, expect.stringContaining(message)]);
     expect(err).not.toContain(SECRET);
+  });
+
+  test("with --every, pushes again and again, and outlasts a server that fails", async () => {
+    const { folder, server } = await serve();
+    Object.defineProperty(server.clock, "now", { get: Date.now });
+    const history = detentHistory(join(folder, "alpha.db"));
+    history.attempt({ started: Date.now() - HOUR });
+    const words = ["push", "--source", join(folder, "alpha.db"), "--to", server.url, "--every", "1s", "--json"];
+    const host = spawn(process.execPath, [PROGRAM, ...words], { env: { RECOVERY_PUSH_TOKEN: tokenOf("alpha") } });
+    running.push({ stop: () => host.kill() });
+    const said = { out: "", err: "" };
+    host.stdout.on("data", (text) => (said.out += text));
+    host.stderr.on("data", (text) => (said.err += text));
+    const span = { from: Date.now() - DAY, to: Date.now() };
+    const held = async () => (await readFrom(configured(server.source), server, "attempts", { span })).rows.length;
+    await until(() => said.out);
+    expect(await held()).toBe(1);
+    server.meddle = (_, response) => response.writeHead(400).end();
+    await until(() => said.err);
+    history.attempt({ started: Date.now() - 5 * MINUTE });
+    server.meddle = null;
+    await until(async () => (await held()) === 2);
+    expect(host.exitCode).toBeNull();
   });
 
   test("does not send its token in clear beyond loopback, nor after a redirect", async () => {
