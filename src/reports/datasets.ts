@@ -16,7 +16,8 @@ export type ReportDatasets = { [D in keyof typeof REPORT_SCHEMAS]: z.infer<(type
  * `attemptTokens` may then hold the sums of `count` such attempts, dated to the span's start, with what is not needed
  * left null. They agree in `state` and `class`, and either all or none have `metrics`.
  */
-export type Need = "state" | "class" | "metrics";
+export const NEEDS = ["state", "class", "metrics"] as const;
+export type Need = (typeof NEEDS)[number];
 
 /** The `until` of something that has not finished: the last instant that a Date holds. */
 export const UNFINISHED = 8.64e15;

@@ -17,8 +17,8 @@ function startHelper(): Worker {
 }
 
 /**
- * Each part's row, as `take` makes it. This thread reads from the first part on, and a second thread from the last part back. It is never
- * waited for: whatever it has not delivered, because it is slow or has failed, is read here.
+ * Each part's row, as `take` makes it. This thread reads from the first part on, and a second thread from the last part
+ * back. That one is never waited for: whatever it has not delivered, because it is slow or has failed, is read here.
  */
 export function* readInParts<Row, T>(scan: Scan, read: (part: object) => Row, take: (row: Row) => T): Generator<T> {
   const { port1: answers, port2: port } = new MessageChannel();

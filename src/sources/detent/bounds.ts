@@ -82,13 +82,6 @@ export function closeTogether(database: Database, table: string, conditions: str
     : { where: indexed, parameters };
 }
 
-export function eventsFinished(database: Database, from: string, finished: string): Bound {
-  return closeTogether(database, "workflow_phase_events", ["finished_at between :from and :finished"], {
-    from,
-    finished,
-  });
-}
-
 /** The moves into or out of lanes near a span, by the index of their day. Lanes are named in any letter case. */
 export function laneEventsNear(
   database: Database,

@@ -9,7 +9,7 @@ import type { Query } from "../source.ts";
 import { readActivity, type Summary } from "./activity.ts";
 import { attempt, type HubAttempt } from "./answers.ts";
 import { byProject, type Found, gather, type Hub, type Project, routeIn, withWhole } from "./hub.ts";
-import { itemsAtWork, itemsOnceArchived, keptOfItem, nameOf, pathOf, type Ref } from "./items.ts";
+import { itemsAtWork, keptOfItem, nameOf, noteArchived, pathOf, type Ref } from "./items.ts";
 
 /** An attempt whose lease ran out is `interrupted`, which a Detent host records as abandoned. */
 const OUTCOMES = new Map<string, Outcome>([
@@ -72,7 +72,7 @@ export async function readAttempts(hub: Hub, query: Query): Promise<Read<Attempt
 }
 
 async function summariesOf(hub: Hub, project: Project, span: Span): Promise<Found<Summary>> {
-  const archived = await summariesByItem(hub, span, itemsOnceArchived(hub, project, span));
+  const archived = await summariesByItem(hub, span, noteArchived(hub, project, span));
   // After those, since it can stop halfway and still cover something.
   const { doubtedTo, ...listed } = await readActivity(hub, project, span);
   const found = [archived, listed];

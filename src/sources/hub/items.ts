@@ -49,19 +49,16 @@ function keyFor(hub: Hub, { project, number }: { project: Project; number?: numb
   return prefixOf("read", [hub.config.url, hub.config.organization, project.id], what) + (number ?? "");
 }
 
-/** Activity leaves out the attempts of archived items, so what is kept of it lacks them even after they are restored. */
-export async function noteArchived(hub: Hub, project: Project, span: Span): Promise<void> {
+/**
+ * The items touched in a span that are archived, or were at an earlier call. Activity leaves out their attempts, so what
+ * is kept of it lacks them even after they are restored.
+ */
+export async function noteArchived(hub: Hub, project: Project, span: Span): Promise<Ref[]> {
   const [refs, keep] = [await itemsTouched(hub, project, span), await hub.around.keep()];
   const key = keyFor(hub, { project }, "archived");
   const noted = new Set(keep.get<number[]>(key));
   const added = refs.filter(({ listed, number }) => listed?.archived && !noted.has(number));
   if (added.length > 0) keep.put(key, [...noted, ...added.map(({ number }) => number)]);
-}
-
-/** The items touched in a span that are archived, or were when `noteArchived` looked. */
-export async function itemsOnceArchived(hub: Hub, project: Project, span: Span): Promise<Ref[]> {
-  const [refs, keep] = [await itemsTouched(hub, project, span), await hub.around.keep()];
-  const noted = new Set(keep.get<number[]>(keyFor(hub, { project }, "archived")));
   return refs.filter(({ listed, number }) => listed?.archived || noted.has(number));
 }
 

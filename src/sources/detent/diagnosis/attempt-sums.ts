@@ -1,5 +1,5 @@
 import { SECOND } from "../../../input/duration.ts";
-import type { Need } from "../../../reports/datasets.ts";
+import { NEEDS, type Need } from "../../../reports/datasets.ts";
 import { attemptsNear } from "../bounds.ts";
 import { joined } from "../database.ts";
 import type { Reading } from "../history.ts";
@@ -11,7 +11,6 @@ import { ATTEMPTS, LISTED, type Metric, metricOf, STARTED, type Text, timedColum
 type Brief = [id: number, named: Metric, project: Text, ...needed: unknown[]];
 type Sum = Spent & { count: number; recorded: number };
 
-const NEEDS = ["state", "class", "metrics"] as const;
 const NO_ATTEMPTS = { item: null, launched: true, count: 0, sessions: 0, recorded: 0, metrics: null };
 
 /** Each column costs a tenth of a scan. So attempts with recorded tokens are summed from a few, and the rest read in full. */

@@ -3,7 +3,7 @@ import { inSpan, type ReportDatasets, UNFINISHED } from "../../../reports/datase
 import { firstIdAt, IN_PROJECTS } from "../bounds.ts";
 import { itemName, millis } from "../database.ts";
 import type { Reading } from "../history.ts";
-import { boundsOf, DECISIONS, type Metric, type Text, timedRows, wordReader } from "./select.ts";
+import { boundsOf, DECISIONS, type Metric, SESSIONS, type Text, timedRows, wordReader } from "./select.ts";
 
 type Audit = ReportDatasets["audits"];
 
@@ -12,13 +12,13 @@ const WAIT = "'security_audit_wait'";
 export function selectAudits(reading: Reading): Audit[] {
   const { database, span, now } = reading;
   database.need(DECISIONS, "project_id", "reason", "decision_at");
-  database.need("codex_sessions", "project_id", "agent_role", "started_at", "completed_at");
+  database.need(SESSIONS, "project_id", "agent_role", "started_at", "completed_at");
   database.need("security_audit_runs", "project_id", "exit_status", "verdict", "started_at", "completed_at");
   const words = wordReader();
   const idAt = (table: string, column: string, instant: number) => firstIdAt(database, table, column, instant);
   const parameters = {
     ...boundsOf(reading),
-    lastSession: idAt("codex_sessions", "started_at", span.to + DAY),
+    lastSession: idAt(SESSIONS, "started_at", span.to + DAY),
     // Results are written as they complete, and an audit takes minutes.
     firstResult: idAt("security_audit_runs", "completed_at", span.from - DAY),
     lastResult: idAt("security_audit_runs", "completed_at", span.to + DAY),
@@ -45,7 +45,7 @@ export function selectAudits(reading: Reading): Audit[] {
       kind,
       verdict: words(said),
     }));
-  const sessions = `select id from codex_sessions where ${IN_PROJECTS} and id < :lastSession and completed_at`;
+  const sessions = `select id from ${SESSIONS} where ${IN_PROJECTS} and id < :lastSession and completed_at`;
   const times = ["started_at", "completed_at"] as const;
   return [
     ...rows(
@@ -58,7 +58,7 @@ export function selectAudits(reading: Reading): Audit[] {
     ),
     ...rows(
       "session",
-      "codex_sessions",
+      SESSIONS,
       times,
       "null",
       `id in (${sessions} >= :from union all ${sessions} is null) and agent_role = 'security_audit'`,

@@ -1,8 +1,8 @@
-import { eventsFinished, IN_PROJECTS } from "../bounds.ts";
+import { closeTogether, IN_PROJECTS } from "../bounds.ts";
 import { inRun, type Parameters, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
 import { ATTEMPTS, boundsOf, EVENTS, LISTED, type Metric, SESSIONS } from "./select.ts";
-import { completedBy, finishedBy } from "./sessions.ts";
+import { completedBy, FINISHED, finishedBy } from "./sessions.ts";
 
 type Run = { first: number; end: number };
 
@@ -88,7 +88,7 @@ function sessionEvents(reading: Reading, only: readonly number[] | null) {
     boundsOf(reading),
   );
   const finished = finishedBy(reading, running ? now : completedBy(reading, ATTEMPTS, span.to));
-  const { where, parameters } = eventsFinished(database, stamp(span.from), finished);
+  const { where, parameters } = closeTogether(database, EVENTS, [FINISHED], { from: stamp(span.from), finished });
   return database.columns<[unknown, unknown]>(
     ["session_id", "total_tokens"],
     `${EVENTS} where ${only ? `+session_id ${LISTED} and` : ""} +phase_type = 'agent_session' and ${where}`,

@@ -1,6 +1,6 @@
 import { DAY } from "../../../input/duration.ts";
 import type { ReportDatasets } from "../../../reports/datasets.ts";
-import { eventsFinished, firstIdAt, IN_PROJECTS } from "../bounds.ts";
+import { closeTogether, firstIdAt, IN_PROJECTS } from "../bounds.ts";
 import { itemName, millis, rowsOf, stamp } from "../database.ts";
 import type { Reading } from "../history.ts";
 import {
@@ -39,29 +39,47 @@ export function finishedBy(reading: Reading, instant: number): string {
   return stamp(reading.replay ? Math.min(end, reading.now) : end);
 }
 
-/** The rows of a table of usage whose session started in the span. */
-function sessionColumns<Rest extends unknown[]>(reading: Reading, table: string, columns: string[], condition: string) {
+/** SQL for a row that finished from the span's start up to what `finishedBy` gave. */
+export const FINISHED = "finished_at between :from and :finished";
+
+/** A table of usage: the conditions that its index of finishes serves, and the one that makes a row a session's. */
+type Usage = { table: string; indexed: string[]; condition: string };
+
+const PHASES: Usage = {
+  table: EVENTS,
+  indexed: [FINISHED],
+  condition: `+phase_type = 'agent_session' and +${IN_PROJECTS}`,
+};
+const USAGE: Usage = { table: "usage_events", indexed: [IN_PROJECTS, FINISHED], condition: "true" };
+
+/** The rows whose session started in the span. */
+function sessionColumns<Rest extends unknown[]>(
+  reading: Reading,
+  { table, indexed, condition }: Usage,
+  columns: string[],
+) {
   reading.database.need(table, "project_id", "session_id", "started_at", "finished_at", "total_tokens");
-  const bounds = boundsOf(reading);
-  const finished = finishedBy(reading, reading.span.to);
-  const { where, parameters } =
-    table === EVENTS
-      ? eventsFinished(reading.database, stamp(reading.span.from), finished)
-      : { where: "finished_at between :from and :finished", parameters: { finished } };
-  return timedColumns<Rest>(reading, table, "started_at", columns, `${condition} and ${where} and ${STARTED}`, {
-    ...bounds,
-    ...parameters,
-  });
+  const bounds = { ...boundsOf(reading), finished: finishedBy(reading, reading.span.to) };
+  const { where, parameters } = closeTogether(reading.database, table, indexed, bounds);
+  return timedColumns<Rest>(
+    reading,
+    table,
+    "started_at",
+    columns,
+    `${condition} and ${where} and ${STARTED}`,
+    parameters,
+  );
 }
 
-const AGENT_SESSION = `+phase_type = 'agent_session' and +${IN_PROJECTS}`;
-
 /** Each session's tokens, and a column of `more` about it. */
-function tokensIn(reading: Reading, table: string, condition: string, more: string[] = []) {
-  const columns = ["session_id", ...[...TOKENS, ...more].map((column) => reading.database.optional(table, column))];
+function tokensIn(reading: Reading, usage: Usage, more: string[] = []) {
+  const columns = [
+    "session_id",
+    ...[...TOKENS, ...more].map((column) => reading.database.optional(usage.table, column)),
+  ];
   const [projects, starts, ids, input, cached, output, reasoning, total, further] = sessionColumns<
     [Metric, unknown, unknown, unknown, unknown, unknown, Text?]
-  >(reading, table, columns, condition);
+  >(reading, usage, columns);
   const sessions = projects.map((project, index): ReportDatasets["sessions"] => ({
     project,
     at: starts[index] as number,
@@ -77,12 +95,12 @@ function tokensIn(reading: Reading, table: string, condition: string, more: stri
 
 export function selectSessions(reading: Reading): ReportDatasets["sessions"][] {
   reading.database.need(EVENTS, "phase_type");
-  return tokensIn(reading, EVENTS, AGENT_SESSION).sessions;
+  return tokensIn(reading, PHASES).sessions;
 }
 
 export function selectUsage(reading: Reading): ReportDatasets["usage"][] {
   const words = wordReader();
-  const { sessions, further: models } = tokensIn(reading, "usage_events", IN_PROJECTS, ["model"]);
+  const { sessions, further: models } = tokensIn(reading, USAGE, ["model"]);
   return sessions.map((session, index) => Object.assign(session, { model: words(models?.[index] ?? null) }));
 }
 
@@ -100,12 +118,17 @@ export function selectLargeSessions(reading: Reading): ReportDatasets["largeSess
   type Rest = [Text, Metric, Text, number, Metric, Metric, Metric, Text, Text, Text];
   // A phase event's own count of turns is always 1.
   const columns = [
-    ...[itemName(database, EVENTS), "session_id", ofSession("agent_role"), "total_tokens", ofSession("turns")],
-    ...["duration_seconds", database.optional(EVENTS, "model_context_window")],
+    itemName(database, EVENTS),
+    "session_id",
+    ofSession("agent_role"),
+    "total_tokens",
+    ofSession("turns"),
+    "duration_seconds",
+    database.optional(EVENTS, "model_context_window"),
     ...["lane", "terminal_state", "error_class"].map(ofAttempt),
   ];
-  const large = `total_tokens > ${LARGE} and typeof(total_tokens) in ('integer', 'real') and ${AGENT_SESSION}`;
-  return rowsOf(sessionColumns<Rest>(reading, EVENTS, columns, large)).map(
+  const condition = `total_tokens > ${LARGE} and typeof(total_tokens) in ('integer', 'real') and ${PHASES.condition}`;
+  return rowsOf(sessionColumns<Rest>(reading, { ...PHASES, condition }, columns)).map(
     ([project, at, item, session, role, total, turns, seconds, context, lane, state, errorClass]) => ({
       project,
       at,
